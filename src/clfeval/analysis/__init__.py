@@ -1,0 +1,1 @@
+"""Curves, thresholds, gains, stability and calibration tables."""

@@ -1,0 +1,58 @@
+"""Array types and the few operations that every formula uses."""
+
+from collections.abc import Callable
+from typing import Any, Generic, TypeAlias, TypeVar
+
+import numpy as np
+import numpy.typing as npt
+
+Array: TypeAlias = npt.NDArray[Any]
+# What formulas take and give: an array of any shape, or a NumPy scalar.
+Floats: TypeAlias = Any
+
+T = TypeVar("T")
+
+# BLAS starts threads above about 10,000 values, and its sums then depend on their number.
+_SERIAL_BLAS = 8192
+_TINY = np.finfo(np.float64).tiny
+
+
+def ratio(top: Floats, bottom: Floats) -> Floats:
+    """Divide, giving NaN and no warning where the bottom is zero."""
+    if isinstance(bottom, np.ndarray):
+        with np.errstate(invalid="ignore"):
+            return top / (bottom if bottom.all() else np.where(bottom == 0, np.nan, bottom))
+    return top / bottom if bottom and bottom == bottom else top * np.float64("nan")
+
+
+def ratio_or_zero(top: Floats, bottom: Floats) -> Floats:
+    """Divide where a zero bottom implies a zero top, as in an empty cell, giving zero there."""
+    return top / np.maximum(bottom, _TINY)
+
+
+def dot(left: Array, right: Array) -> Floats:
+    """Sum of products along the last axis."""
+    if left.shape[-1] <= _SERIAL_BLAS:
+        return np.vecdot(left, right)
+    return np.einsum("...i,...i->...", left, right)
+
+
+def index_type(size: int) -> type[np.signedinteger[Any]]:
+    """The narrowest signed type that holds -1 to `size`."""
+    if size < 2**15:
+        return np.int8 if size < 2**7 else np.int16
+    return np.int32 if size < 2**31 else np.int64
+
+
+class cached(Generic[T]):
+    """A cached property without the class-wide lock that Python 3.11's holds."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self.compute = compute
+        self.__doc__ = compute.__doc__
+
+    def __get__(self, instance: Any, owner: Any = None) -> T:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        value = instance.__dict__[self.compute.__name__] = self.compute(instance)
+        return value

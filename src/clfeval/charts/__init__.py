@@ -1,0 +1,1 @@
+"""Chart records and their two renderers."""

@@ -1,0 +1,1 @@
+"""Summaries from batches, Dask and Spark."""

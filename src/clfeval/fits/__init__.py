@@ -1,0 +1,1 @@
+"""Logistic, isotonic and smooth fits, for metrics and calibrators alike."""

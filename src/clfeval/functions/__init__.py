@@ -1,0 +1,1 @@
+"""The signatures of scikit-learn and imbalanced-learn over the core."""

@@ -1,0 +1,81 @@
+"""Scores, probabilities, weights and counts."""
+
+import math
+from numbers import Number
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from clfeval.base.arrays import Array
+from clfeval.base.blockwise import extremes, fill
+from clfeval.base.errors import InputError
+from clfeval.inputs.containers import one_column, to_array
+from clfeval.inputs.origin import Origin
+
+FILL_OR_REMOVE = "Fill them in, or remove those rows"
+
+
+class Scores(NamedTuple):
+    """Finite numbers in the type they came in, with the least and the greatest."""
+
+    values: Array
+    low: Any
+    high: Any
+
+
+def to_numbers(values: Any, origin: Origin) -> Array:
+    """An integer or floating array of any shape, with NaN for gaps."""
+    array = to_array(values, origin)
+    kind = array.dtype.kind
+    if kind in "fiu":
+        return array
+    if kind == "b":
+        return array.view(np.uint8)
+    if kind != "O":
+        raise InputError(f"{origin.name} holds {array.flat[0]!s:.40}, not numbers. Give numbers")
+    items = array.ravel().tolist()
+    types = set(map(type, items))
+    if all(issubclass(each, int | np.integer) for each in types):
+        whole = np.array(items)
+        if whole.dtype.kind in "iu":
+            return whole.reshape(array.shape)
+    usable = (Number, np.bool_, type(None))
+    if not all(issubclass(each, usable) for each in types):
+        bad = np.array([not isinstance(item, usable) for item in items])
+        problem = f"something other than a number, such as {items[bad.argmax()]!r:.40},"
+        raise origin.fault(bad.reshape(array.shape), problem, "Give numbers")
+    return array.astype(np.float64)
+
+
+def check_finite(array: Array, origin: Origin, remedy: str = FILL_OR_REMOVE) -> Scores:
+    """Refuse gaps, with the given remedy, and infinite values."""
+    low, high = extremes(array)
+    if not (math.isfinite(low) and math.isfinite(high)):
+        if low != low:
+            raise origin.fault(np.isnan(array), "no value", remedy)
+        raise origin.fault(np.isinf(array), "an infinite value", "Replace it with a finite one")
+    return Scores(array, low, high)
+
+
+def read_scores(values: Any, origin: Origin) -> Scores:
+    """Finite numbers of any shape."""
+    return check_finite(to_numbers(values, origin), origin)
+
+
+def check_probabilities(scores: Scores, origin: Origin, remedy: str = "Give probabilities") -> None:
+    """Refuse values outside [0, 1]."""
+    if scores.low < 0 or scores.high > 1:
+        outside = (scores.values < 0) | (scores.values > 1)
+        raise origin.fault(outside, "a value outside 0 to 1", remedy)
+
+
+def read_weights(values: Any, origin: Origin, remedy: str = FILL_OR_REMOVE) -> Array:
+    """One float64 weight per row: finite, none negative and not all zero."""
+    array, low, high = check_finite(one_column(to_numbers(values, origin), origin), origin, remedy)
+    if low < 0:
+        raise origin.fault(array < 0, "a negative value", "Use zero or more")
+    if high == 0:
+        raise InputError(f"{origin.name} is zero in every row. Give some row a positive value")
+    if array.dtype == np.float64:
+        return array
+    return fill(array.__getitem__, len(array), np.float64)

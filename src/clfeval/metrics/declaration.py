@@ -1,0 +1,131 @@
+"""What a metric is: a formula over a summary, and the facts that everything else derives from."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, TypeAlias
+
+from clfeval.base.arrays import Array, Floats
+from clfeval.summaries.stretch import Stretch
+
+# What the formula takes: Counts, a full confusion matrix, a Ranking, or Rows to average over.
+Summary: TypeAlias = Literal["counts", "matrix", "ranking", "rows"]
+# The closed forms all start from influence values, and differ in the scale they work on.
+#   wilson   a proportion               score   any bounded metric, Wilson-shaped
+#   delong   logit of the range         log     a positive metric
+#   wald     the metric's own scale     total   a count, as a share of all rows
+IntervalMethod: TypeAlias = Literal[
+    "wilson", "score", "delong", "log", "wald", "total", "bootstrap", "none"
+]
+Average: TypeAlias = Literal["macro", "weighted", "micro", "samples"]
+# A metric's derivative by the weight of a positive and of a negative in each cell of a stretch.
+Influence: TypeAlias = Callable[[Stretch], tuple[Array, Array]]
+
+_SUMMARIES: dict[str, Summary] = {"Ranking": "ranking", "Rows": "rows"}
+
+
+@dataclass(frozen=True, eq=False)
+class Metric:
+    """A declared metric. Calling it applies its formula; see `metric` for the fields."""
+
+    name: str
+    formula: Callable[..., Floats]
+    summary: Summary
+    title: str
+    bounds: tuple[float, float]
+    better: Literal["higher", "lower"] | None
+    interval: IntervalMethod
+    aliases: Sequence[str]
+    whole_task: bool
+    probabilities: bool
+    default: bool
+    undefined: str
+    source: str
+    influence: Callable[..., Influence] | None
+    bias: Callable[..., Floats] | None
+    # The formula's keyword parameters that have been given values.
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    average: Average | None = None
+
+    def __call__(self, summary: Any, **settings: Any) -> Floats:
+        return self.formula(summary, **self.settings, **settings)
+
+    def __repr__(self) -> str:
+        return f"<metric {self.name}>"
+
+    @property
+    def family(self) -> str:
+        """The module that declares it."""
+        return self.formula.__module__.rpartition(".")[2]
+
+    @property
+    def description(self) -> str:
+        return inspect.getdoc(self.formula) or ""
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        """The formula's keyword-only parameters."""
+        code = self.formula.__code__
+        return code.co_varnames[code.co_argcount : code.co_argcount + code.co_kwonlyargcount]
+
+    def given(self, **settings: Any) -> "Metric":
+        """With values for those of its parameters that have none yet; others are ignored."""
+        own = {name: settings[name] for name in self.parameters if settings.get(name) is not None}
+        return replace(self, settings={**own, **self.settings}) if own else self
+
+
+def metric(
+    *,
+    bounds: tuple[float, float] = (-float("inf"), float("inf")),
+    better: Literal["higher", "lower"] | None = None,
+    interval: IntervalMethod = "bootstrap",
+    aliases: Sequence[str] = (),
+    name: str | None = None,
+    title: str | None = None,
+    summary: Summary | None = None,
+    whole_task: bool = False,
+    probabilities: bool = False,
+    default: bool = True,
+    undefined: str = "its formula divides by zero",
+    source: str = "",
+    influence: Callable[..., Influence] | None = None,
+    bias: Callable[..., Floats] | None = None,
+) -> Callable[[Callable[..., Floats]], Metric]:
+    """Declare a metric. Pass the result to `evaluate(metrics=[...])`.
+
+    bounds, better: the range, and the end of it that is good.
+    interval: the method. Counts formulas are differentiated with complex numbers, so a closed
+        form needs plain arithmetic: no `abs` or rounding.
+    name: by default the function's. `{k}` in it stands for the keyword parameter `k`.
+    summary: by default read from the annotation (`Ranking`, `Rows`), else `counts`.
+    whole_task: with several classes it has one value, not one for each class.
+    probabilities: it needs scores that are probabilities.
+    default: `evaluate()` computes it unasked.
+    undefined: why it can be NaN, as the end of a sentence.
+    influence: for a Ranking formula's closed form; takes the formula's arguments.
+    bias: how far noise alone can raise it; the interval's lower end allows for that.
+    """
+
+    def declare(formula: Callable[..., Floats]) -> Metric:
+        first = formula.__annotations__.get(formula.__code__.co_varnames[0], "")
+        taken = _SUMMARIES.get(getattr(first, "__name__", str(first)).rpartition(".")[2], "counts")
+        own_name = name or formula.__name__
+        return Metric(
+            name=own_name,
+            formula=formula,
+            summary=summary or taken,
+            title=title or own_name.replace("_", " ").capitalize(),
+            bounds=bounds,
+            better=better,
+            interval=interval,
+            aliases=tuple(aliases),
+            whole_task=whole_task,
+            probabilities=probabilities,
+            default=default,
+            undefined=undefined,
+            source=source,
+            influence=influence,
+            bias=bias,
+        )
+
+    return declare

@@ -1,0 +1,1 @@
+"""The plotting calls of scikit-learn, scikit-plot and yellowbrick."""

@@ -1,0 +1,1 @@
+"""Maps from scores to better probabilities."""

@@ -1,0 +1,1 @@
+"""Text, JSON, Markdown, HTML and Excel from an evaluation."""

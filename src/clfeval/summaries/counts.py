@@ -1,0 +1,176 @@
+"""Counts: the four outcomes of a yes-or-no decision, for one class or for each."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, Self
+
+import numpy as np
+
+from clfeval.base.arrays import Array, Floats
+from clfeval.base.blockwise import totals
+from clfeval.base.threads import BLOCK, block_map, rows_per_block
+
+
+class Counts:
+    """A two-by-two table, or an array of them over thresholds, segments or resamples.
+
+    The cells are float64, which holds any count below 2**53 exactly and cannot overflow
+    in a product.
+    """
+
+    __slots__ = ("fn", "fp", "tn", "tp")
+
+    def __init__(self, tp: Floats, fp: Floats, fn: Floats, tn: Floats) -> None:
+        self.tp, self.fp, self.fn, self.tn = tp, fp, fn, tn
+
+    def __iter__(self) -> Iterator[Floats]:
+        return iter((self.tp, self.fp, self.fn, self.tn))
+
+    def __getitem__(self, index: Any) -> Self:
+        return type(self)(*(cell[index] for cell in self))
+
+    def __add__(self, other: "Counts") -> Self:
+        return type(self)(*(mine + theirs for mine, theirs in zip(self, other, strict=True)))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(tp={self.tp}, fp={self.fp}, fn={self.fn}, tn={self.tn})"
+
+    @property
+    def positives(self) -> Floats:
+        return self.tp + self.fn
+
+    @property
+    def negatives(self) -> Floats:
+        return self.fp + self.tn
+
+    @property
+    def flagged(self) -> Floats:
+        """Predicted positive."""
+        return self.tp + self.fp
+
+    @property
+    def cleared(self) -> Floats:
+        """Predicted negative."""
+        return self.fn + self.tn
+
+    @property
+    def total(self) -> Floats:
+        return self.positives + self.negatives
+
+    def pooled(self, term: Callable[["Counts"], Floats]) -> Floats:
+        """A term summed over the classes, each taken as the positive one in turn."""
+        return term(self) + term(Counts(self.tn, self.fn, self.fp, self.tp))
+
+
+class ClassCounts(Counts):
+    """Each class against the rest, with the classes on the last axis."""
+
+    __slots__ = ()
+
+    def pooled(self, term: Callable[[Counts], Floats]) -> Floats:
+        return term(self.apart()).sum(axis=-1)
+
+    def apart(self) -> Counts:
+        """The same cells as so many two-class tables."""
+        return Counts(*self)
+
+    @classmethod
+    def from_margins(cls, tp: Array, fp: Array, fn: Array) -> Self:
+        """Complete the tables of classes that exclude each other."""
+        tp, fp, fn = (np.asarray(cell, np.float64) for cell in (tp, fp, fn))
+        return cls(tp, fp, fn, np.maximum(sum_of_others(tp + fn) - fp, 0))
+
+    @classmethod
+    def from_matrix(cls, matrix: Array) -> Self:
+        """From a confusion matrix with the truth on its rows."""
+        wrong = np.where(np.eye(matrix.shape[-1], dtype=np.bool_), 0, matrix)
+        return cls.from_margins(matrix.diagonal(axis1=-2, axis2=-1), wrong.sum(-2), wrong.sum(-1))
+
+
+def sum_of_others(values: Array) -> Array:
+    """The sum along the last axis without each value; subtracting would lose small sums."""
+    others = np.zeros_like(values)
+    others[..., 1:] = values[..., :-1].cumsum(axis=-1)
+    others[..., :-1] += values[..., :0:-1].cumsum(axis=-1)[..., ::-1]
+    return others
+
+
+def confusion(truth: Array, predicted: Array, classes: int, weight: Array | None = None) -> Array:
+    """The full matrix of two arrays of codes, truth on the rows: int64, or float64 if weighted."""
+    rows = len(truth)
+    if classes == 2 and weight is None:
+
+        def count(at: slice) -> tuple[Any, ...]:
+            ones = (truth[at] & predicted[at], truth[at], predicted[at])
+            return tuple(map(np.count_nonzero, ones))
+
+        tp, positives, flagged = map(sum, zip(*block_map(count, rows, 8 * BLOCK), strict=True))
+        return np.array([[rows - positives - flagged + tp, flagged - tp], [positives - tp, tp]])
+    width = np.int16(classes) if classes < 180 else np.int64(classes)
+    cells = totals(lambda at: truth[at] * width + predicted[at], rows, classes**2, weight)
+    return cells.reshape(*cells.shape[:-1], classes, classes)
+
+
+def count_classes(
+    truth: Array,
+    predicted: Array,
+    classes: int,
+    weight: Array | None = None,
+    group: Array | None = None,
+    groups: int = 1,
+) -> ClassCounts:
+    """Counts of shape (classes,), or (groups, classes), without the full matrix if it is large."""
+    if group is None and classes**2 <= max(BLOCK // 16, len(truth) // 16):
+        return ClassCounts.from_matrix(confusion(truth, predicted, classes, weight))
+
+    def by_correctness(codes: Array) -> Array:
+        def cell(at: slice) -> Array:
+            start = 0 if group is None else group[at] * np.int64(classes)
+            return np.asarray((start + codes[at]) * np.int64(2) + (truth[at] == predicted[at]))
+
+        found = totals(cell, len(truth), 2 * groups * classes, weight)
+        return found.reshape(*found.shape[:-1], *(() if group is None else (groups,)), classes, 2)
+
+    actual, called = by_correctness(truth), by_correctness(predicted)
+    return ClassCounts.from_margins(actual[..., 1], called[..., 0], actual[..., 0])
+
+
+def outcome_codes(truth: Array, predicted: Array) -> Array:
+    """0 to 3 for tp, fp, fn and tn, from boolean arrays."""
+    return np.asarray((~predicted).view(np.uint8) * np.uint8(2) + ~truth)
+
+
+def count_labels(
+    truth: Array,
+    predicted: Array,
+    weight: Array | None = None,
+    group: Array | None = None,
+    groups: int = 1,
+) -> ClassCounts:
+    """Counts of shape (labels,), or (groups, labels), from boolean tables of rows by labels."""
+    rows, labels = truth.shape
+    if group is None and (weight is None or weight.ndim == 1):
+
+        def count(at: slice) -> Array:
+            cells = outcome_codes(truth[at], predicted[at]) + 4 * np.arange(labels)
+            repeated = None if weight is None else weight[at].repeat(labels)
+            return np.bincount(cells.ravel(), repeated, 4 * labels)
+
+        found = np.sum(block_map(count, rows, max(64, rows_per_block(labels))), axis=0)
+        return ClassCounts(*found.reshape(labels, 4).T.astype(np.float64))
+    start = 0 if group is None else group * np.int64(4)
+    columns = [
+        totals(start + outcome_codes(truth[:, k], predicted[:, k]), rows, 4 * groups, weight)
+        for k in range(labels)
+    ]
+    found = np.stack(columns, axis=-1, dtype=np.float64)
+    found = found.reshape(*found.shape[:-2], *(() if group is None else (groups,)), 4, labels)
+    return ClassCounts(*np.moveaxis(found, -2, 0))
+
+
+def count_rows(truth: Array, predicted: Array) -> Counts:
+    """Counts of shape (rows,): each row's labels as a table of their own."""
+    tp, positives, flagged = (
+        np.einsum("ij->i", each.view(np.uint8), dtype=np.int32).astype(np.float64)
+        for each in (truth & predicted, truth, predicted)
+    )
+    return Counts(tp, flagged - tp, positives - tp, truth.shape[1] - positives - flagged + tp)

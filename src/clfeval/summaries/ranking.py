@@ -1,0 +1,220 @@
+"""Ranking: the weight of each class at each distinct score, read a stretch at a time.
+
+A metric is a tally over one stretch and a way to combine the tallies. Stretches fit the
+cache and never split a tie, so one formula serves threads, segments and clusters of machines.
+"""
+
+from collections.abc import Callable, Hashable, Sequence
+from copy import copy
+from typing import Any, Protocol, TypeVar
+
+import numpy as np
+
+from clfeval.base.arrays import Array, Floats, ratio_or_zero
+from clfeval.summaries.counts import Counts
+from clfeval.summaries.stretch import Cells, Place, Stretch
+
+T = TypeVar("T")
+
+
+class Pieces(Protocol):
+    """Where a ranking's cells are kept. Each segment's pieces come best score first."""
+
+    @property
+    def segments(self) -> int | None:
+        """How many segments there are; None if the cells have no axis for them."""
+
+    @property
+    def groups(self) -> Sequence[Array | None]:
+        """For each piece, the segments on its second-to-last axis, each at most once."""
+
+    def totals(self) -> Sequence[Sequence[Floats]]:
+        """`Cells.totals()` of each piece."""
+
+    def map(self, work: Callable[[int, Cells], T]) -> list[T]:
+        """`work` on each piece's number and cells, in order. It may run in another process."""
+
+
+class HeldPieces:
+    """Pieces that are all in memory."""
+
+    def __init__(
+        self,
+        cells: Sequence[Cells],
+        groups: Sequence[Array | None] | None = None,
+        segments: int | None = None,
+    ) -> None:
+        self.cells, self.segments = cells, segments
+        self.groups = [None] * len(cells) if groups is None else groups
+
+    def totals(self) -> Sequence[Sequence[Floats]]:
+        return [cells.totals() for cells in self.cells]
+
+    def map(self, work: Callable[[int, Cells], T]) -> list[T]:
+        return [work(number, cells) for number, cells in enumerate(self.cells)]
+
+
+class Ranking:
+    """Results have the shape of `positives`, followed by any axes that the tally adds."""
+
+    # How much clustering inflates variances. Tests and allowances for bias divide sizes by it.
+    design_effect: Floats = 1.0
+    positives: Floats
+    negatives: Floats
+    pos_squares: Floats
+    neg_squares: Floats
+
+    def __init__(self, pieces: Pieces, lower: bool = False) -> None:
+        self.pieces, self.lower = pieces, lower
+        self._known: dict[Hashable, Any] = {}
+        totals = pieces.totals()
+        self._held: list[Stretch] = []
+        self._only: Stretch | None = None
+        self._lead = getattr(totals[0][0], "ndim", 0) - (pieces.segments is not None)
+        if len(totals) == 1 and pieces.segments is None and not self._lead:
+            self.positives, self.negatives, self.pos_squares, self.neg_squares = totals[0]
+            self._places = [Place(0, None, 0, 0, self.positives, self.negatives)]
+            if type(pieces) is HeldPieces:
+                self._only = Stretch(pieces.cells[0], self._places[0])
+                self._held.append(self._only)
+            return
+        before, whole = self._scan([np.stack(each, axis=-1) for each in totals])
+        self.positives, self.negatives, self.pos_squares, self.neg_squares = np.moveaxis(
+            whole, -1, 0
+        )
+        self._places = []
+        for number, (groups, above) in enumerate(zip(pieces.groups, before, strict=True)):
+            own = whole[self._at(groups)]
+            weights = above[..., :1], above[..., 1:2], own[..., :1], own[..., 1:2]
+            self._places.append(Place(number, groups, *weights))
+
+    @classmethod
+    def of(cls, cells: Cells, lower: bool = False) -> "Ranking":
+        """A ranking of one stretch."""
+        return cls(HeldPieces([cells]), lower)
+
+    @property
+    def total(self) -> Floats:
+        return self.positives + self.negatives
+
+    @property
+    def sizes(self) -> tuple[Floats, Floats]:
+        """The effective numbers of independent positives and negatives."""
+        return (
+            ratio_or_zero(self.positives**2, self.pos_squares * self.design_effect),
+            ratio_or_zero(self.negatives**2, self.neg_squares * self.design_effect),
+        )
+
+    def clustered(self, design_effect: Floats) -> "Ranking":
+        """The same ranking, known to carry less information than its rows suggest."""
+        twin = copy(self)
+        twin.design_effect = design_effect
+        return twin
+
+    def map(self, work: Callable[[Stretch], T]) -> list[T]:
+        """`work` on each stretch. It may be sent to other processes: capture no ranking in it."""
+        places = self._places
+        if not isinstance(self.pieces, HeldPieces):
+            return self.pieces.map(lambda number, cells: work(Stretch(cells, places[number])))
+        if not self._held:
+            self._held[:] = map(Stretch, self.pieces.cells, places)
+        return [work(stretch) for stretch in self._held]
+
+    def once(self, compute: Callable[..., T], *args: Hashable) -> T:
+        """`compute(self, *args)`, remembered: for a fit that several metrics share."""
+        key = (compute, *args)
+        if key not in self._known:
+            self._known[key] = compute(self, *args)
+        found: T = self._known[key]
+        return found
+
+    def sum(self, tally: Callable[..., Floats], *args: Hashable) -> Floats:
+        """The sum of `tally(stretch, *args)` over stretches, remembered."""
+        if self._only is None:
+            return self.add_up(self.once(_tallies, tally, *args))
+        key = (tally, args)
+        if key not in self._known:
+            self._known[key] = tally(self._only, *args)
+        return self._known[key]
+
+    def add_up(self, parts: Sequence[Floats]) -> Floats:
+        """The sum, segment by segment, of what `map` returned."""
+        if self.pieces.segments is None:
+            return sum(parts[1:], parts[0])
+        return self._scan(parts)[1]
+
+    def sum_below(self, tally: Callable[..., Floats], *args: Hashable) -> list[Floats]:
+        """For each stretch, the sum of the tally over the stretches after it."""
+        return self._scan(self.once(_tallies, tally, *args), backward=True)[0]
+
+    def peak(self, tally: Callable[..., Array], *args: Hashable) -> Array:
+        """The tally whose first entry is greatest; the earliest of equals. See `at_peak`."""
+        parts = self.once(_tallies, tally, *args)
+        best = self._blank(parts[0])
+        best[..., 0] = -np.inf
+        for groups, part in zip(self.pieces.groups, parts, strict=True):
+            at = self._at(groups)
+            best[at] = np.where(part[..., :1] > best[at][..., :1], part, best[at])
+        return best
+
+    def whole(self) -> Stretch:
+        """All the cells of a ranking without segments as one stretch."""
+        cells = Cells.join(self.pieces.map(lambda _, cells: cells))
+        return Stretch(cells, self._places[0])
+
+    def counts_at(self, thresholds: Array) -> Counts:
+        """The table at each threshold, for a ranking without segments."""
+        lower = self.lower
+
+        def tally(stretch: Stretch) -> Array:
+            cuts = comparable(thresholds, stretch.scores.dtype)
+            if lower:
+                passed = stretch.scores.searchsorted(cuts, side="right")
+            else:
+                passed = len(stretch.scores) - stretch.scores[::-1].searchsorted(cuts)
+            running = np.zeros((2, len(stretch.scores) + 1))
+            np.cumsum((stretch.pos, stretch.neg), axis=1, out=running[:, 1:])
+            return np.concatenate([running[:, passed], running[:, -1:] - running[:, passed]])
+
+        return Counts(*self.add_up(self.map(tally)))
+
+    def _at(self, groups: Array | None) -> Any:
+        return ... if groups is None else (*[slice(None)] * self._lead, groups)
+
+    def _blank(self, part: Floats) -> Array:
+        shape = list(np.shape(part))
+        if self.pieces.segments is not None:
+            shape[self._lead] = self.pieces.segments
+        return np.zeros(shape)
+
+    def _scan(self, parts: Sequence[Floats], backward: bool = False) -> tuple[list[Floats], Array]:
+        """For each part the sum of those met before it, and the sum of all."""
+        step = -1 if backward else 1
+        running, before = self._blank(parts[0]), []
+        for groups, part in zip(self.pieces.groups[::step], parts[::step], strict=True):
+            before.append(running[self._at(groups)].copy())
+            running[self._at(groups)] += part
+        return before[::step], running
+
+
+def _tallies(ranking: Ranking, tally: Callable[..., Floats], *args: Hashable) -> list[Floats]:
+    return ranking.map(lambda stretch: tally(stretch, *args))
+
+
+def at_peak(objective: Array, *others: Array) -> Array:
+    """For `Ranking.peak`: the objective and other per-cell values where it is greatest."""
+    best = objective.argmax(axis=-1)[..., None]
+    found = (np.broadcast_to(each, objective.shape) for each in (objective, *others))
+    return np.concatenate([np.take_along_axis(each, best, -1) for each in found], -1, dtype=float)
+
+
+def comparable(threshold: Floats, dtype: np.dtype[Any]) -> Floats:
+    """A threshold rounded to a floating score's type, so that float32 0.7 passes 0.7."""
+    with np.errstate(over="ignore"):
+        return np.asarray(threshold, dtype if dtype.kind == "f" else None)
+
+
+def passes(scores: Array, threshold: Floats, lower: bool = False) -> Array:
+    """True where a score is called positive: at the threshold or beyond it."""
+    cut = comparable(threshold, scores.dtype)
+    return np.asarray(scores <= cut if lower else scores >= cut)

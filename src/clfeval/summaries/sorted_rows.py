@@ -1,0 +1,239 @@
+"""Rows in memory, sorted by segment and score, that yield a ranking's cells."""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from clfeval.base.arrays import Array, Floats, cached
+from clfeval.base.blockwise import gather, totals
+from clfeval.base.threads import BLOCK, thread_map
+from clfeval.inputs.numbers import Scores
+from clfeval.summaries.keys import KeyCode
+from clfeval.summaries.ranking import HeldPieces, Ranking
+from clfeval.summaries.sorting import sort_in_place, sort_with_order
+from clfeval.summaries.stretch import Cells, SingleRows
+
+T = TypeVar("T")
+
+# Longer rankings make their cells anew in each pass, and so hold just their keys.
+_HELD_ROWS = 4 * BLOCK
+_ONE = np.array(1, np.uint8)
+
+
+def _positive(keys: Array) -> Array:
+    labels = keys.astype(np.uint8)
+    labels &= _ONE
+    return labels.view(np.bool_)
+
+
+def _differs(keys: Array) -> Array:
+    """True where the next key holds another score."""
+    scores = keys >> 1
+    different: Array = scores[1:] != scores[:-1]
+    return different
+
+
+class Span(NamedTuple):
+    """The sorted rows of one piece: whole segments of the given sizes, or part of one."""
+
+    rows: slice
+    groups: Array | None = None
+    sizes: Array | None = None
+
+
+class Layout:
+    """How one piece's rows fall into its cells."""
+
+    def __init__(self, keys: Array, span: Span) -> None:
+        self.keys, self.span = keys, span
+        # The first row of each cell; None if every row has a score of its own.
+        self.starts: Array | None = None
+        # With several segments, each cell's flat position in a padded table of this shape.
+        self.slots: Array | None = None
+        self.shape: tuple[int, ...] = ()
+        if span.sizes is None and len(keys) > BLOCK and keys[0] ^ keys[-1] < 2:
+            self.starts = np.zeros(1, np.intp)
+            return
+        differs = _differs(keys)
+        if span.sizes is not None:
+            differs[span.sizes.cumsum()[:-1] - 1] = True
+        if span.sizes is not None or np.count_nonzero(differs) < len(differs):
+            self.starts = np.concatenate(([True], differs)).nonzero()[0]
+        if span.sizes is not None and self.starts is not None:
+            first = self.starts.searchsorted(span.sizes.cumsum() - span.sizes)
+            widths = np.diff(first, append=len(self.starts))
+            self.shape = (len(first), int(widths.max()))
+            shifts = np.arange(len(first)) * self.shape[1] - first
+            self.slots = np.arange(len(self.starts)) + shifts.repeat(widths)
+
+    @cached
+    def labels(self) -> Array:
+        """1.0 for each positive row, 0.0 for each negative."""
+        return _positive(self.keys).astype(np.float64)
+
+    @cached
+    def cell_sizes(self) -> Floats:
+        if self.starts is None:
+            return 1
+        return np.concatenate((self.starts[1:], (len(self.keys),))) - self.starts
+
+    def weigh(self, weight: Array | None) -> tuple[Array, Array]:
+        """The positive and negative weight in each cell, from rows' weights on the last axis."""
+        if weight is None:
+            if self.starts is None:
+                pos = self.labels
+            elif len(self.starts) < len(self.keys) // 4:
+                pos = np.add.reduceat(self.labels, self.starts)
+            else:  # Sums of whole numbers are exact, and this way is faster for short ties.
+                pos = self.labels.cumsum()[self.starts + self.cell_sizes - 1]
+                pos[1:] -= pos[:-1].copy()
+            neg = self.cell_sizes - pos
+        else:
+            pos = weight * self.labels
+            neg = weight - pos
+            if self.starts is not None:
+                pos, neg = (np.add.reduceat(each, self.starts, axis=-1) for each in (pos, neg))
+        return self.arrange(pos), self.arrange(neg)
+
+    def arrange(self, values: Array) -> Array:
+        """Give per-cell values their axis of segments."""
+        if self.slots is None:
+            return values if self.span.groups is None else values[..., None, :]
+        padded = np.zeros((*values.shape[:-1], self.shape[0] * self.shape[1]), values.dtype)
+        padded[..., self.slots] = values
+        return padded.reshape(*values.shape[:-1], *self.shape)
+
+    def cell_keys(self) -> Array:
+        return self.arrange(self.keys if self.starts is None else self.keys[self.starts])
+
+    def to_rows(self, for_pos: Array, for_neg: Array) -> Array:
+        """For each row, its cell's value for its class."""
+        both = np.stack(np.broadcast_arrays(for_neg, for_pos), axis=-1).ravel()
+        cell = np.arange(len(both) // 2) if self.slots is None else self.slots
+        cell = cell if self.starts is None else cell.repeat(self.cell_sizes)
+        return np.asarray(both.take(2 * cell + _positive(self.keys)))
+
+
+class SortedRows:
+    """The pieces of a ranking. The rows' order is found only for weights, segments or `keep_order`.
+
+    `squares` is each row's squared weight, where that is not `weight` itself, as it is for counts.
+    """
+
+    def __init__(
+        self,
+        scores: Scores,
+        positive: Array,
+        weight: Array | None = None,
+        squares: Array | None = None,
+        group: Array | None = None,
+        groups: int = 1,
+        *,
+        lower: bool = False,
+        keep_order: bool = False,
+    ) -> None:
+        self.code, self.lower = KeyCode(scores, lower), lower
+        self.segments = None if group is None else groups
+        self.keys = self.code.keys(scores.values, positive)
+        self.order: Array | None = None
+        self.weight = self.squares = None
+        if weight is None and group is None and not keep_order:
+            sort_in_place(self.keys)
+        else:
+            self.keys, self.order = sort_with_order(self.keys, self.code.bits)
+        if group is None:
+            self.spans = [Span(rows) for rows in self._cut(0, len(self.keys))]
+        else:
+            self.spans = self._split(group, groups)
+        self.groups = [span.groups for span in self.spans]
+        if self.order is not None:
+            self.weight = None if weight is None else gather(weight, self.order)
+            self.squares = None if squares is None else gather(squares, self.order)
+
+    def _cut(self, start: int, stop: int) -> list[slice]:
+        """Blocks of rows that split no tie. A tie that a cut meets is a block of its own."""
+        if stop - start <= BLOCK:
+            return [slice(start, stop)]
+        keys = self.keys[start:stop]
+        met = keys[BLOCK::BLOCK] | 1
+        first, last = keys.searchsorted(met - 1), keys.searchsorted(met, side="right")
+        cuts = np.unique(np.concatenate(([0, len(keys)], first, last[last - first > BLOCK // 8])))
+        return [slice(*pair) for pair in pairwise((cuts + start).tolist())]
+
+    def _split(self, group: Array, groups: int) -> list[Span]:
+        """Regroup the rows by segment, largest first, so that neighbours pad to like widths."""
+        assert self.order is not None
+        sizes = totals(group, len(group), groups)
+        by_size = np.argsort(-sizes, kind="stable")
+        rank = by_size.argsort().astype(np.uint32)
+        _, moved = sort_with_order(gather(rank, gather(group, self.order)), groups.bit_length())
+        self.keys, self.order = gather(self.keys, moved), gather(self.order, moved)
+        by_size = by_size[: np.count_nonzero(sizes)]
+        sizes = sizes[by_size]
+        spans: list[Span] = []
+        done = start = 0
+        while done < len(sizes):
+            batch = slice(done, done + max(1, BLOCK // int(sizes[done])))
+            stop = start + int(sizes[batch].sum())
+            if len(sizes[batch]) == 1:
+                spans += [Span(rows, by_size[batch]) for rows in self._cut(start, stop)]
+            else:
+                spans.append(Span(slice(start, stop), by_size[batch], sizes[batch]))
+            done, start = batch.stop, stop
+        return spans
+
+    def layout(self, number: int) -> Layout:
+        span = self.spans[number]
+        return Layout(self.keys[span.rows], span)
+
+    def cells(self, number: int) -> Cells:
+        layout = self.layout(number)
+        rows, code = layout.span.rows, self.code
+        if self.weight is None and self.segments is None and layout.starts is None:
+            return SingleRows(lambda: code.scores(layout.keys), _positive(layout.keys))
+        weights = layout.weigh(None if self.weight is None else self.weight[rows])
+        squares = () if self.squares is None else layout.weigh(self.squares[rows])
+        return Cells(lambda: code.scores(layout.cell_keys()), *weights, *squares)
+
+    def totals(self) -> Sequence[Sequence[Floats]]:
+        def add_up(number: int) -> Sequence[Floats]:
+            span = self.spans[number]
+            if self.weight is not None or span.groups is not None:
+                return self.cells(number).totals()
+            keys = self.keys[span.rows]
+            pos = np.float64(np.count_nonzero(_positive(keys)))
+            return pos, len(keys) - pos, pos, len(keys) - pos
+
+        return thread_map(add_up, range(len(self.spans)))
+
+    def map(self, work: Callable[[int, Cells], T]) -> list[T]:
+        return thread_map(lambda number: work(number, self.cells(number)), range(len(self.spans)))
+
+    def ranking(self) -> Ranking:
+        if len(self.keys) > _HELD_ROWS:
+            return Ranking(self, self.lower)
+        cells = [self.cells(number) for number in range(len(self.spans))]
+        return Ranking(HeldPieces(cells, self.groups, self.segments), self.lower)
+
+    @cached
+    def _layouts(self) -> list[tuple[Layout, Array]]:
+        layouts = map(self.layout, range(len(self.spans)))
+        return [(each, self.code.scores(each.cell_keys())) for each in layouts]
+
+    def reweighted(self, weight: Array) -> Ranking:
+        """The ranking under other weights of the rows, given on the last axis, with no new sort."""
+        assert self.order is not None
+        cells = [
+            Cells(scores, *layout.weigh(weight.take(self.order[layout.span.rows], axis=-1)))
+            for layout, scores in self._layouts
+        ]
+        return Ranking(HeldPieces(cells, self.groups, self.segments), self.lower)
+
+
+def rank(
+    scores: Scores, positive: Array, weight: Array | None = None, lower: bool = False
+) -> Ranking:
+    """The ranking of one score against one class."""
+    return SortedRows(scores, positive, weight, lower=lower).ranking()

@@ -1,0 +1,181 @@
+"""A stretch of a ranking: neighbouring distinct scores, and where they stand in the whole."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from clfeval.base.arrays import Array, Floats, cached, dot
+from clfeval.summaries.counts import Counts
+
+
+class Cells:
+    """Positive and negative weight at each distinct score, best score first.
+
+    Scores run along the last axis. Earlier axes hold segments, padded with empty cells, or
+    resamples. `pos_squares` and `neg_squares` sum squared weights, for variances.
+    """
+
+    def __init__(
+        self,
+        scores: Array | Callable[[], Array],
+        pos: Array,
+        neg: Array,
+        pos_squares: Array | None = None,
+        neg_squares: Array | None = None,
+    ) -> None:
+        self._scores, self.pos, self.neg = scores, pos, neg
+        self.pos_squares = pos if pos_squares is None else pos_squares
+        self.neg_squares = neg if neg_squares is None else neg_squares
+
+    @cached
+    def scores(self) -> Array:
+        """In the type they came in. Decoded on demand, since most metrics need only order."""
+        return self._scores() if callable(self._scores) else self._scores
+
+    def columns(self) -> tuple[Array, ...]:
+        return self.scores, self.pos, self.neg, self.pos_squares, self.neg_squares
+
+    def totals(self) -> tuple[Floats, ...]:
+        """The sums of `pos`, `neg`, `pos_squares` and `neg_squares`."""
+        pos, neg = self.pos.sum(axis=-1), self.neg.sum(axis=-1)
+        if self.pos_squares is self.pos:
+            return pos, neg, pos, neg
+        return pos, neg, self.pos_squares.sum(axis=-1), self.neg_squares.sum(axis=-1)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Cells, self.columns()
+
+    @staticmethod
+    def join(parts: Sequence["Cells"]) -> "Cells":
+        """End to end."""
+        if len(parts) == 1:
+            return parts[0]
+        columns = zip(*(part.columns() for part in parts), strict=True)
+        return Cells(*(np.concatenate(column, axis=-1) for column in columns))
+
+    @staticmethod
+    def merge(parts: Sequence["Cells"], lower: bool = False) -> "Cells":
+        """The cells of all the parts' rows together, pooled by score."""
+        scores, *weights = Cells.join(parts).columns()
+        distinct, cell = np.unique(scores, return_inverse=True)
+        step = 1 if lower else -1
+        return Cells(distinct[::step], *(np.bincount(cell, each)[::step] for each in weights))
+
+
+class SingleRows(Cells):
+    """Cells that each hold one row of weight 1, as untied, unweighted scores give."""
+
+    def __init__(self, scores: Callable[[], Array], positive: Array) -> None:
+        self._scores, self.positive = scores, positive
+
+    @cached
+    def pos(self) -> Array:  # type: ignore[override]
+        return self.positive.astype(np.float64)
+
+    @cached
+    def neg(self) -> Array:  # type: ignore[override]
+        return 1 - self.pos
+
+    pos_squares = property(lambda self: self.pos)  # type: ignore[assignment]
+    neg_squares = property(lambda self: self.neg)  # type: ignore[assignment]
+
+    def totals(self) -> tuple[Floats, ...]:
+        pos = np.float64(np.count_nonzero(self.positive))
+        neg = len(self.positive) - pos
+        return pos, neg, pos, neg
+
+
+class Place(NamedTuple):
+    """Where a stretch stands. The weights broadcast against its cells.
+
+    `groups` picks its segments out of the ranking's last axis; None if there are no segments.
+    """
+
+    number: int
+    groups: Array | None
+    pos_above: Floats
+    neg_above: Floats
+    positives: Floats
+    negatives: Floats
+
+
+class Stretch:
+    """What a ranking's tallies see: cells, with running totals from the very top."""
+
+    def __init__(self, cells: Cells, place: Place) -> None:
+        self.cells, self.place = cells, place
+        self.positives, self.negatives = place.positives, place.negatives
+
+    @property
+    def scores(self) -> Array:
+        return self.cells.scores
+
+    @property
+    def pos(self) -> Array:
+        return self.cells.pos
+
+    @property
+    def neg(self) -> Array:
+        return self.cells.neg
+
+    @cached
+    def tp(self) -> Array:
+        """Positive weight at or above each score."""
+        return _running(self.pos, self.place.pos_above)
+
+    @cached
+    def fp(self) -> Array:
+        """Negative weight at or above each score."""
+        if type(self.cells) is SingleRows:
+            return self.flagged - self.tp
+        return _running(self.neg, self.place.neg_above)
+
+    @cached
+    def flagged(self) -> Array:
+        """All weight at or above each score."""
+        if type(self.cells) is SingleRows:
+            above = self.place.pos_above + self.place.neg_above
+            return np.asarray(np.arange(1.0, len(self.cells.positive) + 1) + above)
+        return np.asarray(self.tp + self.fp)
+
+    def misordered_pairs(self) -> Floats:
+        """Pairs of one of these positives and a negative above it. Tied pairs count half."""
+        if type(self.cells) is SingleRows:
+            # Each positive's row number, less the positives before it: no running sum.
+            rows = self.cells.positive.nonzero()[0]
+            within = int(np.add.reduce(rows)) - len(rows) * (len(rows) - 1) // 2
+            above = self.place.neg_above
+            return within if type(above) is int else within + len(rows) * above[0]
+        return dot(self.pos, self.fp) - dot(self.pos, self.neg) / 2
+
+    def over_positives(self, term: Callable[[Array, Array], Array]) -> Floats:
+        """The sum over the positives of `term(tp, flagged)` at each one's score."""
+        if type(self.cells) is SingleRows:
+            rows, place = self.cells.positive.nonzero()[0], self.place
+            tp = np.arange(1.0, len(rows) + 1) + place.pos_above
+            return term(tp, rows + (place.pos_above + place.neg_above + 1.0)).sum()
+        return dot(self.pos, term(self.tp, self.flagged))
+
+    @cached
+    def weight(self) -> Array:
+        """Each cell's weight."""
+        return np.asarray(self.pos + self.neg)
+
+    @cached
+    def counts(self) -> Counts:
+        """The table that each score gives as the threshold."""
+        fn, tn = self.positives - self.tp, self.negatives - self.fp
+        return Counts(self.tp, self.fp, np.maximum(fn, 0, out=fn), np.maximum(tn, 0, out=tn))
+
+    def pick(self, values: Floats) -> Floats:
+        """From one value per segment of the ranking, this stretch's, to broadcast over cells."""
+        values, groups = np.asarray(values), self.place.groups
+        return (values if groups is None else values[..., groups])[..., None]
+
+
+def _running(weights: Array, above: Floats) -> Array:
+    running: Array = weights.cumsum(axis=-1)
+    if type(above) is not int:
+        running += above
+    return running
