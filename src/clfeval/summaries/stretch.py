@@ -163,6 +163,11 @@ class Stretch:
         return np.asarray(self.pos + self.neg)
 
     @cached
+    def probabilities(self) -> Array:
+        """The scores as float64, where they are probabilities."""
+        return self.scores.astype(np.float64, copy=False)
+
+    @cached
     def counts(self) -> Counts:
         """The table that each score gives as the threshold."""
         fn, tn = self.positives - self.tp, self.negatives - self.fp
