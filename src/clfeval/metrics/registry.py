@@ -5,12 +5,22 @@ from dataclasses import replace
 from typing import get_args
 
 from clfeval.base.errors import InputError, suggestion
-from clfeval.metrics import agreement, calibration, counts, labels, losses, ranking
+from clfeval.metrics import (
+    agreement,
+    brier_parts,
+    calibration,
+    calibration_tests,
+    counts,
+    labels,
+    losses,
+    ranking,
+)
 from clfeval.metrics.declaration import Average, Metric
 
+_PROBABILITY = (losses, calibration, brier_parts, calibration_tests)
 METRICS: dict[str, Metric] = {
     found.name: found
-    for family in (ranking, losses, calibration, counts, agreement, labels)
+    for family in (ranking, *_PROBABILITY, counts, agreement, labels)
     for found in vars(family).values()
     if isinstance(found, Metric) and found.formula.__module__ == family.__name__
 }

@@ -1,0 +1,153 @@
+"""The Brier score against the base rate's, and its parts.
+
+Brier score = miscalibration - discrimination + uncertainty, where the isotonic fit stands for
+the best probabilities that keep the scores' order.
+"""
+
+from math import inf
+
+import numpy as np
+
+from clfeval.base.arrays import Array, Floats, dot, ratio
+from clfeval.fits.isotonic import isotonic_blocks
+from clfeval.metrics.calibration import NO_ROWS
+from clfeval.metrics.declaration import Influence, metric
+from clfeval.metrics.labels import ONE_CLASS
+from clfeval.summaries.ranking import Ranking
+from clfeval.summaries.stretch import Stretch
+
+_CORP = "Dimitriadis, Gneiting and Jordan 2021"
+
+
+def _losses(chance: Floats) -> tuple[Array, Array]:
+    """The squared error of a positive and of a negative."""
+    return np.square(1 - chance), np.square(chance)
+
+
+def _summed_loss(stretch: Stretch) -> Floats:
+    miss, alarm = _losses(stretch.probabilities)
+    return dot(stretch.pos, miss) + dot(stretch.neg, alarm)
+
+
+def _brier(ranking: Ranking) -> Floats:
+    return ratio(ranking.sum(_summed_loss), ranking.total)
+
+
+def _base_rate(ranking: Ranking) -> Floats:
+    return ratio(ranking.positives, ranking.total)
+
+
+def _uncertainty_influence(ranking: Ranking) -> Influence:
+    value = brier_uncertainty(ranking)
+    of_pos, of_neg = (ratio(each - value, ranking.total) for each in _losses(_base_rate(ranking)))
+
+    def influence(stretch: Stretch) -> tuple[Array, Array]:
+        return np.broadcast_arrays(stretch.pick(of_pos), stretch.pick(of_neg), stretch.pos)[:2]
+
+    return influence
+
+
+@metric(
+    bounds=(0, 0.25),
+    interval="score",
+    probabilities=True,
+    undefined=NO_ROWS,
+    influence=_uncertainty_influence,
+    source=_CORP,
+)
+def brier_uncertainty(ranking: Ranking) -> Floats:
+    """Brier score of always giving the base rate."""
+    return ratio(ranking.positives * ranking.negatives, ranking.total**2)
+
+
+def _skill_influence(ranking: Ranking) -> Influence:
+    unit = ratio(ranking.total, ranking.positives * ranking.negatives)
+    levels = [(1 - brier_skill(ranking)) * each for each in _losses(_base_rate(ranking))]
+
+    def influence(stretch: Stretch) -> tuple[Array, Array]:
+        pairs = zip(levels, _losses(stretch.probabilities), strict=True)
+        of_pos, of_neg = (
+            (stretch.pick(level) - loss) * stretch.pick(unit) for level, loss in pairs
+        )
+        return of_pos, of_neg
+
+    return influence
+
+
+@metric(
+    bounds=(-inf, 1),
+    better="higher",
+    interval="wald",
+    aliases=["brier_skill_score", "scaled_brier"],
+    probabilities=True,
+    undefined=ONE_CLASS,
+    influence=_skill_influence,
+)
+def brier_skill(ranking: Ranking) -> Floats:
+    """1 - Brier score / that of always giving the base rate. Below 0, the base rate does better."""
+    return 1 - ratio(_brier(ranking), brier_uncertainty(ranking))
+
+
+def _overfit(ranking: Ranking) -> Floats:
+    """What the isotonic fit gains by chance: about 1.5 times the noise in each block's rate."""
+    blocks = ranking.once(isotonic_blocks)
+    noise = blocks.sum(blocks.noise(blocks.rate) / blocks.weight) * ranking.design_effect
+    return ratio(1.5 * noise, ranking.total)
+
+
+def _miscalibration_influence(ranking: Ranking) -> Influence:
+    # The isotonic fit minimises the loss, so its own movement has no first-order effect.
+    blocks, value = ranking.once(isotonic_blocks), brier_miscalibration(ranking)
+    fitted, unit = blocks.spread(blocks.rate), ratio(1.0, ranking.total)
+
+    def influence(stretch: Stretch) -> tuple[Array, Array]:
+        chance, best = stretch.probabilities, fitted(stretch)
+        excess = (chance - best) * stretch.pick(unit)
+        of_negative = excess * (chance + best) - stretch.pick(value * unit)
+        return of_negative - 2 * excess, of_negative
+
+    return influence
+
+
+@metric(
+    bounds=(0, 1),
+    better="lower",
+    interval="score",
+    aliases=["mcb"],
+    probabilities=True,
+    undefined=NO_ROWS,
+    influence=_miscalibration_influence,
+    bias=_overfit,
+    source=_CORP,
+)
+def brier_miscalibration(ranking: Ranking) -> Floats:
+    """How much isotonic recalibration on these rows would lower the Brier score."""
+    blocks = ranking.once(isotonic_blocks)
+    best = ratio(blocks.sum(blocks.rate * blocks.neg), ranking.total)
+    return np.maximum(_brier(ranking) - best, 0)
+
+
+def _discrimination_influence(ranking: Ranking) -> Influence:
+    blocks = ranking.once(isotonic_blocks)
+    value, total = blocks.pick(brier_discrimination(ranking)), blocks.pick(ranking.total)
+    pairs = zip(_losses(blocks.pick(_base_rate(ranking))), _losses(blocks.rate), strict=True)
+    of_pos, of_neg = (blocks.spread((plain - best - value) / total) for plain, best in pairs)
+    return lambda stretch: (of_pos(stretch), of_neg(stretch))
+
+
+@metric(
+    bounds=(0, 0.25),
+    better="higher",
+    interval="score",
+    aliases=["dsc"],
+    probabilities=True,
+    undefined=NO_ROWS,
+    influence=_discrimination_influence,
+    bias=_overfit,
+    source=_CORP,
+)
+def brier_discrimination(ranking: Ranking) -> Floats:
+    """How far the Brier score of the isotonic fit lies below that of the base rate."""
+    blocks = ranking.once(isotonic_blocks)
+    lift = blocks.rate - blocks.pick(_base_rate(ranking))
+    return ratio(blocks.sum(blocks.weight * lift**2), ranking.total)
