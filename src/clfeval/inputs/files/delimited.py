@@ -1,0 +1,279 @@
+"""CSV, TSV and space-separated text.
+
+When it reads only some columns, Polars pads short rows, cuts long ones and loses those between
+stray quotes, all in silence. So it gets only the blocks that are proved regular, and the csv
+module reads the others.
+"""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from clfeval.base.arrays import Array
+from clfeval.base.errors import InputError, plural
+from clfeval.inputs.files.header import (
+    SAMPLE_ROWS,
+    find_header,
+    has_number,
+    is_blank,
+    refuse_totals,
+)
+from clfeval.inputs.files.number_cells import decimal_mark_of
+from clfeval.inputs.files.stream import line_blocks
+from clfeval.inputs.files.table import Chunk, Table, Types
+
+_LONGEST_CELL = 1 << 26
+_SNIFFED_CHARACTERS = 1 << 13
+_QUOTE, _NEWLINE, _RETURN = b'"\n\r'
+
+
+class Record(NamedTuple):
+    """A row's cells, the number of its first line, and its lines as they stand."""
+
+    cells: list[str]
+    line: int
+    lines: list[str]
+
+
+class DelimitedTable(Table):
+    place = "on line"
+
+    def __init__(self, path: Path, name: str, head: bytes) -> None:
+        self.path, self.name = path, name
+        csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+        lines = list(islice(_lines(head), SAMPLE_ROWS))
+        self.separator, self.escape = _dialect(lines)
+        if _is_one_column(lines, self.separator):
+            self.separator = "\t"
+        records = list(islice(self._records(iter([head]), 1, sample=True), SAMPLE_ROWS))
+        rows = [record.cells for record in records]
+        # Unquoted decimal commas between commas also make rows longer than their header.
+        row_names = self.separator != "," or bool(re.search(r'^"|\.\d', "".join(lines[1:]), re.M))
+        header = find_header(rows, row_names=row_names)
+        self.names, self.sample = header.names, rows[header.body :]
+        self.header = records[header.body - 1] if header.body and not header.invented else None
+        if header.invented and header.body:
+            self._take_comment(records[header.body - 1])
+        elif self.separator == " " and self.names[:1] == ["#"]:
+            self.names = self.names[1:]
+        self.names[:1] = [name.removeprefix("# ") for name in self.names[:1]]
+        self.header_place = f" on line {self.header.line}" if self.header else ""
+        self.skipped = sum(len(record.lines) for record in records[: header.body])
+        self.decimal_mark = decimal_mark_of(chain.from_iterable(self.sample))
+
+    def _take_comment(self, above: Record) -> None:
+        """NumPy writes its header as a comment."""
+        cells = self._split([above.lines[0].lstrip("# ")])
+        if above.lines[0].startswith("#") and len(cells) == len(self.names):
+            self.names, self.header = cells, above
+
+    def chunks(self, types: Types) -> Iterator[Chunk]:
+        blocks, line, last = self._body(), self.skipped + 1, b""
+        for block in blocks:
+            if (chunk := self._regular(block, line, types)) is not None:
+                line += block.count(b"\n") if b'"' in block else len(chunk.places)
+            else:
+                chunk, line = self._irregular(chain([block], blocks), line, types)
+            if len(chunk.places):
+                last, last_line = block, chunk.places[-1]
+                yield chunk
+        if last:
+            self._refuse_totals(last, last_line)
+
+    def records(self) -> Iterator[tuple[Record, bool]]:
+        """Every record of the file, titles and empty rows too, and whether it is a data row."""
+        blocks, line = line_blocks(self.path), 1
+        for block in blocks:
+            for record in self._records(chain([block], blocks), line):
+                yield record, record.line > self.skipped and self._is_row(record)
+            line = record.line + len(record.lines)
+
+    def _body(self) -> Iterator[bytes]:
+        blocks = line_blocks(self.path)
+        head = next(blocks, b"")
+        start = len("".join(islice(_lines(head), self.skipped)).encode())
+        return filter(None, chain([head[start:]], blocks))
+
+    def _regular(self, block: bytes, line: int, types: Types) -> Chunk | None:
+        if self.escape and self.escape.encode() in block:
+            return None
+        if self.header and len(self.names) > 1 and self.header.lines[0].encode() in block:
+            return None
+        lines = _regular_lines(block, ord(self.separator), len(self.names))
+        if lines is None:
+            return None
+        try:
+            columns = self._parse(block, types)
+        except pl.exceptions.ComputeError:
+            columns = self._parse(block, dict.fromkeys(types, pl.String()))
+        if any(len(column) != len(lines) for column in columns.values()):
+            return None
+        # Only the other columns can tell an empty row from a row with gaps.
+        if len(self.names) > 1 and _may_have_empty_row(columns.values()):
+            return None
+        places = range(line, line + len(lines)) if isinstance(lines, range) else lines + line
+        return Chunk(columns, places)
+
+    def _parse(self, block: bytes, types: Types) -> dict[int, pl.Series]:
+        schema = {str(at): types.get(at, pl.String()) for at in range(len(self.names))}
+        # The leading line keeps Polars from skipping empty first cells as a preamble.
+        first = self.separator.join(schema).encode() + b"\n"
+        scan = pl.scan_csv(first + block, schema=schema, separator=self.separator)
+        frame = scan.select(map(str, types)).collect()
+        return {at: frame[str(at)] for at in types}
+
+    def _irregular(self, blocks: Iterator[bytes], line: int, types: Types) -> tuple[Chunk, int]:
+        cells: dict[int, list[str]] = {at: [] for at in types}
+        places = []
+        for record in self._records(blocks, line):
+            if self._is_row(record):
+                places.append(record.line)
+                for at, column in cells.items():
+                    column.append(record.cells[at] if record.cells else "")
+        columns = {at: pl.Series(column, dtype=pl.String) for at, column in cells.items()}
+        return Chunk(columns, np.array(places)), record.line + len(record.lines)
+
+    def _is_row(self, record: Record) -> bool:
+        """False for an empty row; an error for one that does not fit the header."""
+        cells, width = record.cells, len(self.names)
+        if is_blank(cells):
+            return width == 1  # With one column, an empty line is an empty cell.
+        if len(cells) < width or not is_blank(cells[width:]):
+            if not is_blank(self.names[len(cells) :]) or len(cells) > width:
+                raise InputError(
+                    f"Line {record.line:,} of {self.name} has {plural(len(cells), 'cell')}, but "
+                    f"the table has {plural(width, 'column')}: {record.lines[0].strip()[:60]!r}. "
+                    f"Mend or remove that line, and quote any cell that holds {self.separator!r}"
+                )
+            cells += [""] * (width - len(cells))
+        if width > 1 and self.header and cells == self.header.cells:
+            raise InputError(f"Line {record.line:,} of {self.name} repeats the header. Remove it")
+        return True
+
+    def _records(
+        self, blocks: Iterator[bytes], line: int, *, sample: bool = False
+    ) -> Iterator[Record]:
+        """The records of one block, and of more while a quoted cell runs on."""
+        taken: list[str] = []
+
+        def feed() -> Iterator[str]:
+            for block in blocks:
+                for text in _lines(block):
+                    taken.append(text)
+                    yield text
+                if not taken:
+                    return
+
+        for cells in self._reader(feed()):
+            if len(taken) > 1 and not sample:
+                self._check_quotes(taken, line)
+            yield Record(cells, line, taken.copy())
+            line += len(taken)
+            taken.clear()
+
+    def _check_quotes(self, lines: list[str], line: int) -> None:
+        try:
+            next(self._reader(lines, strict=True))
+        except csv.Error as error:
+            raise InputError(
+                f"Line {line:,} of {self.name} opens a quote that it does not close: "
+                f"{lines[0].strip()[:60]!r}. Close or remove the quote"
+            ) from error
+
+    def _reader(self, lines: Iterable[str], *, strict: bool = False) -> Iterator[list[str]]:
+        if self.separator == " ":
+            lines = (text.rstrip() + "\n" for text in lines)
+        return csv.reader(
+            lines,
+            delimiter=self.separator,
+            escapechar=self.escape or None,
+            skipinitialspace=True,
+            strict=strict,
+        )
+
+    def _split(self, lines: list[str]) -> list[str]:
+        return next(self._reader(lines), [])
+
+    def _refuse_totals(self, block: bytes, line: int) -> None:
+        tail = block[-_SNIFFED_CHARACTERS:].decode(errors="ignore").splitlines()
+        rows = [cells for text in tail[-20:] if not is_blank(cells := self._split([text]))]
+        if rows:
+            above = [row for row in self.sample if row != rows[-1]] + rows[:-1]
+            refuse_totals(rows[-1], above, f"on line {line:,} of {self.name}")
+
+
+def _lines(block: bytes) -> Iterator[str]:
+    return io.TextIOWrapper(io.BytesIO(block), "utf-8", newline="")
+
+
+def _dialect(lines: list[str]) -> tuple[str, str]:
+    """The separator and the escape character."""
+    from clevercsv import Sniffer
+
+    ends = np.cumsum([len(line) for line in lines])
+    sample = "".join(lines[: max(5, int(np.searchsorted(ends, _SNIFFED_CHARACTERS)))])
+    found = Sniffer().sniff(sample.replace("\0", ""), delimiters=list(",;\t| "))
+    if found is None:
+        return ",", ""
+    escapes_quotes = found.escapechar == "\\" and '\\"' in sample
+    return found.delimiter or "\t", "\\" if escapes_quotes else ""
+
+
+def _is_one_column(lines: list[str], separator: str) -> bool:
+    """Whether what looks like a separator is a decimal comma, or a space within labels."""
+    if separator == ",":
+        return "," not in lines[0] and all(re.fullmatch(r"[-\d]*,?\d*%?\s*", x) for x in lines[1:])
+    rows = [line.split() for line in lines if line.strip()]
+    if separator != " " or '"' in lines[0]:
+        return False
+    if not any(map(has_number, rows)):
+        return len(set(map(len, rows))) > 1 or len(set(rows[0])) < len(rows[0])
+    return len(rows[0]) == 1 and any(map(has_number, rows[1:2]))
+
+
+def _regular_lines(block: bytes, separator: int, width: int) -> range | Array | None:
+    """Each row's line within a block, if all have `width` cells and quotes only around cells."""
+    data = np.frombuffer(block, np.uint8)
+    if data[-1] != _NEWLINE:
+        return None
+    if b"\r" in block and (data[np.flatnonzero(data == _RETURN) + 1] != _NEWLINE).any():
+        return None
+    is_mark = (data == separator) | (data == _NEWLINE)
+    quoted = b'"' in block
+    marks = np.flatnonzero(is_mark | (data == _QUOTE) if quoted else is_mark)
+    every = kinds = data[marks]
+    if quoted:
+        is_quote = every == _QUOTE
+        quotes = marks[is_quote]
+        beside = np.zeros(256, np.bool_)
+        beside[[separator, _NEWLINE, _RETURN, _QUOTE]] = True
+        if len(quotes) % 2 or not beside[data[np.r_[quotes[::2] - 1, quotes[1::2] + 1]]].all():
+            return None
+        outside = ~(np.logical_xor.accumulate(is_quote) | is_quote)
+        kinds = every[outside]
+    rows = int(np.count_nonzero(kinds == _NEWLINE))
+    if len(kinds) != rows * width or (kinds[width - 1 :: width] != _NEWLINE).any():
+        return None
+    if not quoted or np.count_nonzero(every == _NEWLINE) == rows:
+        return range(rows)
+    return np.r_[0, np.flatnonzero(outside[every == _NEWLINE])[:-1] + 1]
+
+
+def _may_have_empty_row(columns: Iterable[pl.Series]) -> bool:
+    empty = pl.Series([True])
+    for column in sorted(columns, key=lambda each: not each.dtype.is_numeric()):
+        blanks: Sequence[str] = []
+        if not column.dtype.is_numeric():
+            texts = column if column.dtype == pl.String else column.unique().cast(pl.String)
+            blanks = texts.filter(texts.str.strip_chars() == "").unique().to_list()
+        if not blanks and not column.has_nulls():
+            return False
+        empty &= column.is_null() | column.is_in(blanks) if blanks else column.is_null()
+    return empty.any()

@@ -1,0 +1,228 @@
+"""One or more files as a frame whose columns are loaded on request."""
+
+import os
+import shutil
+import tempfile
+import unicodedata
+import weakref
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+
+from clfeval.base.arrays import Array
+from clfeval.base.errors import InputError
+from clfeval.inputs.files.cells import ColumnReader, reader_for, settle_labels
+from clfeval.inputs.files.formats import open_table, reading
+from clfeval.inputs.files.paths import Part, find_parts, is_stream, spool
+from clfeval.inputs.files.table import Table
+from clfeval.inputs.frame import Role, find_column
+from clfeval.inputs.origin import Column, Origin
+
+Wanted = Sequence[tuple[str, Role]]
+
+
+class _Span(NamedTuple):
+    """Where consecutive rows lie: their numbers, and the words before and after one."""
+
+    places: Sequence[int] | Array
+    before: str
+    after: str
+
+
+class _Piece(NamedTuple):
+    columns: list[pl.Series]
+    span: _Span
+
+    def slice(self, rows: slice) -> "_Piece":
+        span = self.span._replace(places=self.span.places[rows])
+        return _Piece([column[rows] for column in self.columns], span)
+
+
+def open_file(path: str | os.PathLike[str], *, sheet: str | None = None) -> "FileFrame":
+    """A file, a folder of part files, a glob, or `-` for standard input."""
+    given = os.fspath(path)
+    with reading(given):
+        if not is_stream(given):
+            return FileFrame(given, find_parts(given), sheet)
+        folder = tempfile.mkdtemp(prefix="clfeval-")
+        try:
+            part = spool(given, folder)
+            frame = FileFrame(part.name, [part], sheet)
+        except BaseException:
+            shutil.rmtree(folder)
+            raise
+    weakref.finalize(frame, shutil.rmtree, folder, ignore_errors=True)
+    return frame
+
+
+class FileFrame:
+    """The `Frame` of files. The first file gives the columns; the others are opened in turn."""
+
+    def __init__(self, name: str, parts: list[Part], sheet: str | None) -> None:
+        self._parts, self._sheet = parts, sheet
+        self._first: tuple[Part, Table] | None = None
+        self._first = next(self._tables(), None)
+        if self._first is None:
+            raise InputError(f"{name} is empty. Give a file with a header and at least one row")
+        part, table = self._first
+        self.name = table.name if len(parts) == 1 else name
+        self.columns = list(dict.fromkeys([*filter(None, _names(table)), *part.partition]))
+
+    def load(self, wanted: Wanted) -> list[Column]:
+        """The wanted columns in order, with gaps as nulls."""
+        readers = [reader_for(role) for _, role in wanted]
+        pieces = list(self._pieces(wanted, readers))
+        settle_labels(readers)
+        return _join(pieces, wanted, readers) if wanted else []
+
+    def batches(self, wanted: Wanted, rows: int) -> Iterator[list[Column]]:
+        """What `load` gives, `rows` rows at a time.
+
+        Columns of text are read twice, because their last cell may decide their type.
+        """
+        readers = [reader_for(role) for _, role in wanted]
+        unsure = [at for at, each in enumerate(wanted) if self._depends_on_cells(*each)]
+        for _ in self._pieces([wanted[at] for at in unsure], [readers[at] for at in unsure]):
+            pass
+        settle_labels(readers)
+        held: list[_Piece] = []
+        room = rows
+        for piece in self._pieces(wanted, readers):
+            while len(piece.span.places) >= room:
+                yield _join([*held, piece.slice(slice(room))], wanted, readers)
+                piece, held, room = piece.slice(slice(room, None)), [], rows
+            if len(piece.span.places):
+                held.append(piece)
+                room -= len(piece.span.places)
+        if held:
+            yield _join(held, wanted, readers)
+
+    def write_with(self, new_columns: Mapping[str, Array], target: str | os.PathLike[str]) -> None:
+        """Write a copy with more columns, in the format of the target's suffix."""
+        from clfeval.inputs.files.copying import write_copy
+
+        path = Path(target).expanduser()
+        if path.exists() and any(path.samefile(part.path) for part in self._parts):
+            raise InputError(f"{target} is an input file. Choose another name for the copy")
+        taken = {name.casefold() for name in self.columns}
+        for name in new_columns:
+            if name.strip().casefold() in taken:
+                raise InputError(f"{self.name} already has a column {name!r}. Choose another name")
+        write_copy(list(self._tables()), new_columns, path, self.name)
+
+    def _tables(self) -> Iterator[tuple[Part, Table]]:
+        stem = self._parts[0].path.stem
+        for part in self._parts:
+            if self._first is not None and part is self._first[0]:
+                yield self._first
+                continue
+            with reading(part.name):
+                table = open_table(part.path, part.name, self._sheet, stem)
+            if table is not None:
+                yield part, table
+
+    def _depends_on_cells(self, name: str, role: Role) -> bool:
+        assert self._first is not None
+        at = _position(name, *self._first)
+        return role in ("label", "number") and (at is None or self._first[1].is_text(at))
+
+    def _pieces(self, wanted: Wanted, readers: Sequence[ColumnReader]) -> Iterator[_Piece]:
+        if not wanted:
+            return
+        empty = True
+        for part, table in self._tables():
+            with reading(table.name):
+                for piece in self._read(part, table, [name for name, _ in wanted], readers):
+                    empty = False
+                    yield piece
+        if empty:
+            raise InputError(f"{self.name} has no rows below its header. Give at least one")
+
+    def _read(
+        self, part: Part, table: Table, names: list[str], readers: Sequence[ColumnReader]
+    ) -> Iterator[_Piece]:
+        positions = [_position(name, part, table) for name in names]
+        for reader in readers:
+            reader.start(table)
+
+        def requests() -> dict[int, pl.DataType]:
+            types: dict[int, pl.DataType] = {}
+            for at, reader in zip(positions, readers, strict=True):
+                if at is not None:
+                    types[at] = pl.String() if at in types else reader.request
+            return types
+
+        # Some column must be read, if only to count the rows.
+        types = requests() or {0: pl.String()}
+        after = f" of {table.name}" if len(self._parts) > 1 else ""
+        for chunk in table.chunks(types):
+            span, columns = _Span(chunk.places, table.place, after), []
+            if not len(span.places):
+                continue
+            for name, at, reader in zip(names, positions, readers, strict=True):
+                if at is None:
+                    cells = pl.repeat(
+                        part.partition[name], len(span.places), dtype=pl.String, eager=True
+                    )
+                else:
+                    cells = chunk.columns[at]
+                columns.append(reader.take(cells, _origin(name, [span])))
+            types.update(requests())
+            yield _Piece(columns, span)
+
+
+def _names(table: Table) -> list[str]:
+    return [unicodedata.normalize("NFC", name.strip()) for name in table.names]
+
+
+def _position(name: str, part: Part, table: Table) -> int | None:
+    """A column's position in a file; None if its value is in a folder's name."""
+    names = _names(table)
+    if name not in names and name in part.partition:
+        return None
+    found = find_column(name, list(dict.fromkeys(names)), table.name)
+    if names.count(found) > 1:
+        raise InputError(
+            f"{table.name} has {names.count(found)} columns named {found!r}{table.header_place}. "
+            "Give each its own name"
+        )
+    return names.index(found)
+
+
+def _join(pieces: list[_Piece], wanted: Wanted, readers: list[ColumnReader]) -> list[Column]:
+    spans = [piece.span for piece in pieces]
+    columns = []
+    for at, ((name, _), reader) in enumerate(zip(wanted, readers, strict=True)):
+        origin = _origin(name, spans)
+        parts = [reader.finish(piece.columns[at]).alias(name) for piece in pieces]
+        columns.append(Column(_concatenate(parts, origin), origin))
+    return columns
+
+
+def _concatenate(parts: list[pl.Series], origin: Origin) -> pl.Series:
+    dtypes = {part.dtype for part in parts if part.null_count() < len(part)} or {parts[0].dtype}
+    if len(dtypes) == 1:
+        (dtype,) = dtypes
+        return pl.concat(
+            part if part.dtype == dtype else pl.Series(part.name, dtype=dtype).clear(len(part))
+            for part in parts
+        )
+    if not (all(each.is_numeric() for each in dtypes) or all(each.is_nested() for each in dtypes)):
+        kinds = " and ".join(sorted({str(dtype.base_type()) for dtype in dtypes}))
+        raise InputError(f"{origin.name} mixes {kinds} values. Save it in one type throughout")
+    return pl.concat([part.to_frame() for part in parts], how="vertical_relaxed").to_series()
+
+
+def _origin(name: str, spans: list[_Span]) -> Origin:
+    return Origin(f"Column {name!r}", partial(_locate, spans))
+
+
+def _locate(spans: list[_Span], row: int) -> str:
+    for span in spans:
+        if row < len(span.places):
+            return f"{span.before} {span.places[row]:,}{span.after}"
+        row -= len(span.places)
+    raise IndexError(row)

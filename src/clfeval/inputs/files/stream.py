@@ -1,0 +1,74 @@
+"""A file's text as blocks of whole UTF-8 lines, whatever its compression and encoding."""
+
+import codecs
+import importlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+BLOCK_BYTES = 1 << 22
+
+_COMPRESSORS = {b"\x1f\x8b": "gzip", b"BZh9": "bz2", b"\xfd7zXZ": "lzma"}
+# In order of preference: text that is valid UTF-8 is hardly ever anything else.
+_ENCODINGS = ["utf_16", "utf_8", "cp1252"]
+
+
+def open_bytes(path: Path) -> IO[bytes]:
+    """The file's bytes, decompressed."""
+    with path.open("rb") as stream:
+        start = stream.read(8)
+    for magic, module in _COMPRESSORS.items():
+        if start.startswith(magic):
+            return importlib.import_module(module).open(path)  # type: ignore[no-any-return]
+    return path.open("rb")
+
+
+def line_blocks(path: Path) -> Iterator[bytes]:
+    """Blocks that each end with a line end. Blank lines at the end of the file are left out."""
+    held = b""
+    for raw in _as_utf8(path):
+        # Blank lines wait for the next block, since only then are they known not to be last.
+        block = held + raw
+        end = max(block.rfind(b"\n"), block.rfind(b"\r", 0, -1)) + 1
+        while end and block[end - 1] in b"\r\n ":
+            end -= 1
+        cut = end and _after_line(block, end)
+        held = block[cut:]
+        if cut:
+            yield block[:cut]
+    if held.strip(b"\r\n \x1a"):
+        yield held.rstrip(b"\r\n\x1a") + b"\n"
+
+
+def is_plain_utf8(path: Path) -> bool:
+    """Whether the text is UTF-8 without a byte-order mark."""
+    with open_bytes(path) as stream:
+        return all(stream.read(len(text)) == text for text in _as_utf8(path))
+
+
+def _after_line(block: bytes, at: int) -> int:
+    while block[at] not in b"\r\n":
+        at += 1
+    return at + (2 if block[at : at + 2] == b"\r\n" else 1)
+
+
+def _as_utf8(path: Path) -> Iterator[bytes]:
+    decoder = None
+    with open_bytes(path) as stream:
+        while raw := stream.read(BLOCK_BYTES):
+            if decoder is None and raw.isascii():
+                yield raw
+                continue
+            while raw[-1] > 127 and (more := stream.read(2)):
+                raw += more
+            if decoder is None:
+                # Escapes keep two damaged labels apart, where U+FFFD would merge them.
+                decoder = codecs.getincrementaldecoder(_encoding(raw))("backslashreplace")
+            yield decoder.decode(raw).replace("\ufeff", "").encode()
+
+
+def _encoding(sample: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=99, preemptive_behaviour=False)
+    return min((match.encoding for match in matches), key=_ENCODINGS.index, default="utf_8")

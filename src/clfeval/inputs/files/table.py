@@ -1,0 +1,50 @@
+"""What every format provides: named columns, read in chunks that know where they lie."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple, TypeAlias
+
+import polars as pl
+
+from clfeval.base.arrays import Array
+
+DecimalMark: TypeAlias = Literal[".", ","]
+# Column positions, each with the type that a reader of text should try first.
+Types: TypeAlias = Mapping[int, pl.DataType]
+
+
+class Chunk(NamedTuple):
+    """Consecutive rows: columns by position, and each row's line or row number."""
+
+    columns: dict[int, pl.Series]
+    places: Sequence[int] | Array
+
+
+class Table(ABC):
+    """One file or sheet. `names` are its column names as typed, repeats included."""
+
+    name: str
+    names: list[str]
+    place = "in row"
+    header_place = ""
+    # The decimal mark that the rest of the file shows, if it shows one.
+    decimal_mark: DecimalMark | None = None
+
+    @abstractmethod
+    def chunks(self, types: Types) -> Iterator[Chunk]:
+        """The columns at these positions. The caller may change `types` between chunks.
+
+        A column comes in the type asked for, as text if that fails, or in the file's own type.
+        """
+
+    def is_text(self, position: int) -> bool:
+        """Whether a column's type depends on what its cells say."""
+        return True
+
+    def whole(self) -> pl.DataFrame:
+        """Every cell, for a copy. Columns are named by position."""
+        types = dict.fromkeys(range(len(self.names)), pl.String())
+        return pl.concat(
+            pl.DataFrame({str(at): chunk.columns[at] for at in types})
+            for chunk in self.chunks(types)
+        )

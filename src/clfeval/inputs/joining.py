@@ -1,0 +1,205 @@
+"""Truth from a second table, matched to the predictions by id or by position."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from clfeval.base.arrays import Array, cached
+from clfeval.base.errors import InputError, listing, option, plural
+from clfeval.inputs.containers import library_of, to_array
+from clfeval.inputs.frame import Frame, Role, find_column
+from clfeval.inputs.labels import GAP, encode
+from clfeval.inputs.origin import Column, Origin
+
+
+class _Match(NamedTuple):
+    """For each joined row, its row on each side. None stands for every row, in order."""
+
+    predictions: Array | None
+    truth: Array | None
+
+
+class JoinedFrame:
+    """A `Frame` with a row for each prediction that has truth, in the predictions' order."""
+
+    def __init__(
+        self,
+        predictions: Frame,
+        truth: Frame,
+        truth_columns: Sequence[str],
+        id_columns: Sequence[str],
+        drop_unmatched: bool,
+    ) -> None:
+        self._sides = predictions, truth
+        self._names = [predictions.name, truth.name]
+        if predictions.name == truth.name:
+            self._names = ["the predictions", "the truth"]
+        self._truth_columns = [
+            find_column(name, truth.columns, truth.name) for name in truth_columns
+        ]
+        self._ids = [
+            [find_column(name, side.columns, where) for name in id_columns]
+            for side, where in zip(self._sides, self._names, strict=True)
+        ]
+        self._drop_unmatched = drop_unmatched
+        self.name = " and ".join(self._names)
+        self.columns = list(dict.fromkeys([*predictions.columns, *truth.columns]))
+        self.dropped = 0
+
+    def load(self, wanted: Sequence[tuple[str, Role]]) -> list[Column]:
+        """The wanted columns. A truth column's name in the role `number` means the scores."""
+        sources = [self._source(name, role) for name, role in wanted]
+        found: dict[int, Column] = {}
+        lengths = []
+        for side, frame in enumerate(self._sides):
+            own = [at for at, source in enumerate(sources) if source[0] == side]
+            asked = [(sources[at][1], wanted[at][1]) for at in own]
+            # Without ids, only a column shows whether the lengths agree.
+            filler: list[tuple[str, Role]] = [] if self._ids[0] else [(frame.columns[0], "text")]
+            columns = frame.load(asked or filler)
+            lengths.append(len(columns[0].values) if columns else 0)
+            for at, column in zip(own, columns, strict=False):
+                found[at] = _rows(self._placed(column, side), self._match[side])
+        if not self._ids[0] and lengths[0] != lengths[1]:
+            raise InputError(
+                f"There are {plural(lengths[0], 'row')} in {self._names[0]} but {lengths[1]:,} in "
+                f"{self._names[1]}, so they cannot be matched by position. Name a column that "
+                f"identifies the rows in both with {option('id')}"
+            )
+        return [found[at] for at in range(len(wanted))]
+
+    def _source(self, name: str, role: Role) -> tuple[int, str]:
+        """The side that a column comes from, and its name there."""
+        alike = [each for each in self._truth_columns if _fold(each) == _fold(name)]
+        if alike and role == "label" and (name in alike or name not in self._sides[1].columns):
+            return 1, name if name in alike else alike[0]
+        return (0 if name in self._sides[0].columns else 1), name
+
+    def _placed(self, column: Column, side: int) -> Column:
+        def locate(row: int) -> str:
+            place = column.origin.locate(row)
+            return place if " of " in place else f"{place} of {self._names[side]}"
+
+        return Column(column.values, Origin(column.origin.name, locate))
+
+    @cached
+    def _match(self) -> _Match:
+        if not self._ids[0]:
+            return _Match(None, None)
+        ids = [
+            [
+                self._placed(column, side)
+                for column in frame.load([(name, "text") for name in names])
+            ]
+            for side, (frame, names) in enumerate(zip(self._sides, self._ids, strict=True))
+        ]
+        pairs = [_comparable(_key(left), _key(right)) for left, right in zip(*ids, strict=True)]
+        keys = [
+            pl.DataFrame({str(at): pair[side] for at, pair in enumerate(pairs)}) for side in (0, 1)
+        ]
+        for side in (0, 1):
+            _refuse_repeats(keys[side], ids[side][0].origin, self._names[side])
+        if keys[0].equals(keys[1]):
+            return _Match(None, None)
+        numbered = keys[1].with_row_index("row")
+        rows = keys[0].join(numbered, on=keys[0].columns, how="left", maintain_order="left")["row"]
+        matched = rows.is_not_null().to_numpy()
+        truth_rows = rows.drop_nulls().to_numpy()
+        if len(truth_rows) < len(keys[1]):
+            lacking = np.ones(len(keys[1]), np.bool_)
+            lacking[truth_rows] = False
+            remedy = "Predict those rows too, or remove them from the truth"
+            if not len(truth_rows):
+                remedy = f"Check the ids: those in {self._names[0]} are {_examples(keys[0])}"
+            raise self._unmatched(1, keys[1], ids[1][0].origin, lacking, remedy)
+        if matched.all():
+            return _Match(None, truth_rows)
+        if not self._drop_unmatched:
+            remedy = f"Add their truth, or leave them out with {option('missing', 'drop')}"
+            raise self._unmatched(0, keys[0], ids[0][0].origin, ~matched, remedy)
+        self.dropped = len(matched) - len(truth_rows)
+        return _Match(np.flatnonzero(matched), truth_rows)
+
+    def _unmatched(
+        self, side: int, keys: pl.DataFrame, origin: Origin, lacking: Array, remedy: str
+    ) -> InputError:
+        return InputError(
+            f"There is no {('truth', 'prediction')[side]} for {np.count_nonzero(lacking):,} of "
+            f"{plural(len(keys), 'id')} in {self._names[side]}: {_examples(keys.filter(lacking))}, "
+            f"first {origin.locate(int(lacking.argmax()))}. {remedy}"
+        )
+
+
+def join_truth(
+    predictions: Frame,
+    truth: Frame,
+    truth_columns: Sequence[str],
+    id_columns: Sequence[str],
+    *,
+    drop_unmatched: bool,
+) -> JoinedFrame:
+    """Join by the id columns, or by position without any. Rows are matched on the first `load`."""
+    return JoinedFrame(predictions, truth, truth_columns, id_columns, drop_unmatched)
+
+
+def _fold(name: str) -> str:
+    return name.strip().casefold()
+
+
+def _key(column: Column) -> pl.Series:
+    """Ids as integers or as text."""
+    key = column.values
+    if not isinstance(key, pl.Series):
+        labels = encode(key, column.origin)
+        key = pl.Series(labels.classes.tolist()).gather(pl.Series(labels.codes).replace(GAP, None))
+    if key.dtype.is_float():
+        key = key.fill_nan(None)
+    if key.has_nulls():
+        raise column.origin.fault(key.is_null().to_numpy(), "no value", "Give every row an id")
+    if (key.dtype.is_float() or key.dtype.is_decimal()) and (key == key.round()).all():
+        return key.cast(pl.Int128)
+    if key.dtype == pl.Datetime:
+        return key.cast(pl.String).str.replace(r"( 00:00:00)?\.0+$", "")
+    return key if key.dtype.is_integer() else key.cast(pl.String).str.strip_chars()
+
+
+def _comparable(left: pl.Series, right: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """The integer 7 is the text `7`, but never `007`."""
+    if left.dtype == right.dtype:
+        return left, right
+    shared = pl.Int128 if left.dtype.is_integer() and right.dtype.is_integer() else pl.String
+    return left.cast(shared), right.cast(shared)
+
+
+def _refuse_repeats(keys: pl.DataFrame, origin: Origin, where: str) -> None:
+    if keys.n_unique() < len(keys):
+        again = ~keys.select(pl.struct(pl.all()).is_first_distinct()).to_series()
+        repeated = keys.filter(again).unique(maintain_order=True)
+        raise InputError(
+            f"Ids are repeated in {where}: {_examples(repeated)}, first "
+            f"{origin.locate(again.arg_true()[0])}. Keep one row for each id, or name more columns "
+            f"with {option('id')}"
+        )
+
+
+def _examples(keys: pl.DataFrame) -> str:
+    shown = [row[0] if keys.width == 1 else row for row in keys.head(3).rows()]
+    return listing(shown) if len(keys) <= 3 else f"{str(shown)[1:-1]} and {len(keys) - 3:,} more"
+
+
+def _rows(column: Column, rows: Array | None) -> Column:
+    """Some rows of a column in any container, still located where they came from."""
+    if rows is None:
+        return column
+    values: Any = column.values
+    if library_of(values) in ("pandas", "pyarrow"):
+        values = values.take(rows)
+    elif isinstance(values, pl.Series):
+        values = values.gather(rows)
+    else:
+        values = to_array(values, column.origin)[rows]
+    return Column(
+        values, Origin(column.origin.name, lambda row: column.origin.locate(int(rows[row])))
+    )
