@@ -7,6 +7,7 @@ import numpy as np
 
 from clfeval.base.arrays import Array, Floats, ratio
 from clfeval.base.errors import check_choice
+from clfeval.base.threads import BLOCK, block_map
 from clfeval.metrics.counts import prevalence
 from clfeval.metrics.labels import fnr, fpr, precision, queue_rate, recall
 from clfeval.summaries.counts import Counts
@@ -14,6 +15,8 @@ from clfeval.summaries.ranking import Ranking
 from clfeval.summaries.stretch import SingleRows, Stretch
 
 Points: TypeAlias = dict[str, Array]
+# From the positive and negative weight at each score, which scores get a point.
+Thinning: TypeAlias = Callable[[Array, Array], Array]
 
 
 class Curve(NamedTuple):
@@ -24,9 +27,9 @@ class Curve(NamedTuple):
 
 
 def _precision_recall(counts: Counts) -> dict[str, Floats]:
-    # By convention the curve opens at precision 1, where nothing is flagged.
+    # By convention the curve opens at precision 1, where nothing is flagged; fmin drops NaN.
     share = precision(counts)
-    return {"recall": recall(counts), "precision": np.nan_to_num(share, copy=False, nan=1.0)}
+    return {"recall": recall(counts), "precision": np.fmin(share, 1.0)}
 
 
 def _ks(counts: Counts) -> dict[str, Floats]:
@@ -67,15 +70,19 @@ def occupied(stretch: Stretch, points: Points) -> Points:
     return {name: column[kept] for name, column in points.items()}
 
 
+def _beyond(ranking: Ranking) -> float:
+    return -np.inf if ranking.lower else np.inf
+
+
 def opening_point(ranking: Ranking, kind: str) -> Points | None:
     """The point beyond the best score, where nothing is flagged; None for lift, which lacks it."""
     if not _CURVES[kind].opens:
         return None
-    nothing = np.zeros(1)
-    counts = Counts(nothing, nothing, nothing + ranking.positives, nothing + ranking.negatives)
+    nothing = np.float64(0)
+    point = _CURVES[kind].columns(Counts(nothing, nothing, ranking.positives, ranking.negatives))
     # The narrowest type, so that joining it to the scores does not widen them.
-    threshold = np.array([-np.inf if ranking.lower else np.inf], np.float16)
-    return {"threshold": threshold, **_CURVES[kind].columns(counts)}
+    threshold = np.array([_beyond(ranking)], np.float16)
+    return {"threshold": threshold, **{name: np.array([value]) for name, value in point.items()}}
 
 
 def join(parts: list[Points]) -> Points:
@@ -88,7 +95,26 @@ def trace(ranking: Ranking, points: Callable[[Stretch], Points]) -> list[Points]
     return ranking.map(lambda stretch: occupied(stretch, points(stretch)))
 
 
-def curve(ranking: Ranking, kind: str) -> Points:
+def threshold_counts(ranking: Ranking, keep: Thinning | None = None) -> tuple[Array, Counts]:
+    """Each score that carries weight, best first, and the table that it gives as the threshold."""
+    cells = join(trace(ranking, lambda each: {"at": each.scores, "pos": each.pos, "neg": each.neg}))
+    kept = slice(None) if keep is None else np.flatnonzero(keep(cells["pos"], cells["neg"]))
+    # One running sum from end to end: with fractional weights, sums restarted in each stretch
+    # could step back by a last bit, and miss the total.
+    tp, fp = (np.cumsum(cells[name], out=cells[name]) for name in ("pos", "neg"))
+    found, flagged = tp[kept], fp[kept]
+    return cells["at"][kept], Counts(found, flagged, tp[-1] - found, fp[-1] - flagged)
+
+
+def rates(ranking: Ranking, kind: str, counts: Counts) -> Points:
+    """A curve without its thresholds: any opening point, then one for each of the tables."""
+    columns, size = _CURVES[kind].columns, len(counts.tp)
+    parts = block_map(lambda at: columns(counts[at]), size, BLOCK // 2)
+    opening = opening_point(ranking, kind)
+    return join(parts if opening is None else [{name: opening[name] for name in parts[0]}, *parts])
+
+
+def curve(ranking: Ranking, kind: str, keep: Thinning | None = None) -> Points:
     """A curve of a ranking without segments, as columns, strictest threshold first.
 
     roc               threshold, fpr, tpr
@@ -102,10 +128,9 @@ def curve(ranking: Ranking, kind: str) -> Points:
     is absent is NaN.
     """
     check_choice("kind", kind, CURVES)
-    parts = trace(ranking, lambda stretch: stretch_points(stretch, kind))
-    opening = opening_point(ranking, kind)
-    if opening is None:
-        return join(parts)
-    if parts[0]["threshold"].dtype.kind != "f":
-        opening["threshold"] = opening["threshold"].astype(np.float64)
-    return join([opening, *parts])
+    scores, counts = threshold_counts(ranking, keep)
+    points = rates(ranking, kind, counts)
+    if _CURVES[kind].opens:
+        beyond = np.array([_beyond(ranking)], scores.dtype if scores.dtype.kind == "f" else float)
+        scores = np.concatenate([beyond, scores])
+    return {"threshold": scores, **points}

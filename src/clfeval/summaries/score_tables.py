@@ -1,0 +1,73 @@
+"""Rankings from a table of scores: one for each column, or one for each row."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
+
+from clfeval.base.arrays import Array
+from clfeval.base.blockwise import extremes, fill
+from clfeval.base.threads import BLOCK, blocks, thread_count, thread_map
+from clfeval.inputs.numbers import Scores
+from clfeval.summaries.ranking import Ranking
+from clfeval.summaries.stretch import Cells
+
+T = TypeVar("T")
+
+# Neighbouring columns share cache lines, so they are copied out together, up to this many.
+_BATCH_COLUMNS = 8
+_BATCH_VALUES = 64 * BLOCK
+# In shorter columns Python's own work dominates, and threads would only queue for it.
+_THREADED_ROWS = 10_000
+
+
+def map_columns(work: Callable[[int, Scores], T], table: Array) -> list[T]:
+    """`work` on each column's number and its contiguous scores, in threads."""
+    rows, columns = table.shape
+    threads = thread_count() if rows >= _THREADED_ROWS else 1
+    width = max(1, min(_BATCH_COLUMNS, _BATCH_VALUES // rows, columns // threads))
+
+    def batch(at: slice) -> list[T]:
+        copies = enumerate(_transposed(table[:, at]), at.start)
+        return [work(number, Scores(column, *extremes(column))) for number, column in copies]
+
+    batches = blocks(columns, width)
+    found = thread_map(batch, batches) if threads > 1 else map(batch, batches)
+    return [each for part in found for each in part]
+
+
+def _transposed(table: Array) -> Array:
+    if table.strides[0] == table.itemsize:
+        return table.T
+    turned = np.empty(table.shape[::-1], table.dtype)
+    for at in blocks(len(table), 2048):
+        turned[:, at] = table[at].T
+    return turned
+
+
+def rank_rows(truth: Array, scores: Array) -> Ranking:
+    """A ranking of each row's labels, with the rows on the leading axis."""
+    rows, width = scores.shape
+    starts = np.arange(0, rows * width, width)[:, None]
+    order = scores.argsort(axis=1)[:, ::-1] + starts
+    ordered, pos = scores.ravel().take(order), truth.ravel().take(order).astype(np.float64)
+    neg = 1 - pos
+    differs = np.ones(scores.shape, np.bool_)
+    np.not_equal(ordered[:, 1:], ordered[:, :-1], out=differs[:, 1:])
+    if not differs.all():
+        # A tie's weight moves to its first cell, and leaves the others empty.
+        first = np.maximum.accumulate(np.arange(rows * width) * differs.ravel())
+        pos, neg = (
+            np.bincount(first, each.ravel(), rows * width).reshape(rows, width)
+            for each in (pos, neg)
+        )
+    return Ranking.of(Cells(ordered, pos, neg))
+
+
+def strays_from_one(table: Array, slack: float) -> Array:
+    """True for the rows whose sum is further than `slack` from 1."""
+
+    def strays(at: slice) -> Array:
+        return np.asarray(np.abs(np.einsum("ij->i", table[at], dtype=np.float64) - 1) > slack)
+
+    return fill(strays, len(table), np.bool_, table.shape[1])
