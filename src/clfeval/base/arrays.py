@@ -56,3 +56,9 @@ class cached(Generic[T]):
             return self  # type: ignore[return-value]
         value = instance.__dict__[self.compute.__name__] = self.compute(instance)
         return value
+
+
+def comparable(threshold: Floats, dtype: np.dtype[Any]) -> Floats:
+    """A threshold rounded to a floating score's type, so that float32 0.7 passes 0.7."""
+    with np.errstate(over="ignore"):
+        return np.asarray(threshold, dtype if dtype.kind == "f" else None)

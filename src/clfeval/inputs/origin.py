@@ -21,7 +21,7 @@ class Origin(NamedTuple):
 
     def fault(self, bad: Array, problem: str, remedy: str) -> InputError:
         """The error for the rows where `bad` is true."""
-        rows = bad.reshape(len(bad), -1).any(axis=1)
+        rows = np.asarray(bad.reshape(len(bad), -1).any(axis=1))
         return InputError(
             f"{self.name} has {problem} in {np.count_nonzero(rows):,} of {len(rows):,} rows, "
             f"first {self.locate(int(rows.argmax()))}. {remedy}"

@@ -1,8 +1,10 @@
 """What a metric is: a formula over a summary, and the facts that everything else derives from."""
 
 import inspect
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from importlib import import_module
 from typing import Any, Literal, TypeAlias
 
 from clfeval.base.arrays import Array, Floats
@@ -33,6 +35,7 @@ class Metric:
     summary: Summary
     title: str
     bounds: tuple[float, float]
+    multiclass_bounds: tuple[float, float] | None
     better: Literal["higher", "lower"] | None
     interval: IntervalMethod
     aliases: Sequence[str]
@@ -49,6 +52,17 @@ class Metric:
 
     def __call__(self, summary: Any, **settings: Any) -> Floats:
         return self.formula(summary, **self.settings, **settings)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A declared metric takes its formula's place in the module, so pickle goes by way of it."""
+        module = sys.modules.get(getattr(self.formula, "__module__", ""))
+        declared = getattr(module, getattr(self.formula, "__name__", ""), None)
+        if not isinstance(declared, Metric) or module is None or module.__name__ == "__main__":
+            return Metric, tuple(vars(self).values())
+        changes = {
+            key: value for key, value in vars(self).items() if value is not vars(declared)[key]
+        }
+        return _declared, (module.__name__, self.formula.__name__, changes)
 
     def __repr__(self) -> str:
         return f"<metric {self.name}>"
@@ -74,9 +88,15 @@ class Metric:
         return replace(self, settings={**own, **self.settings}) if own else self
 
 
+def _declared(module: str, name: str, changes: dict[str, Any]) -> Metric:
+    found: Metric = getattr(import_module(module), name)
+    return replace(found, **changes) if changes else found
+
+
 def metric(
     *,
     bounds: tuple[float, float] = (-float("inf"), float("inf")),
+    multiclass_bounds: tuple[float, float] | None = None,
     better: Literal["higher", "lower"] | None = None,
     interval: IntervalMethod = "bootstrap",
     aliases: Sequence[str] = (),
@@ -94,6 +114,7 @@ def metric(
     """Declare a metric. Pass the result to `evaluate(metrics=[...])`.
 
     bounds, better: the range, and the end of it that is good.
+    multiclass_bounds: the range with several classes, if that differs.
     interval: the method. Counts formulas are differentiated with complex numbers, so a closed
         form needs plain arithmetic: no `abs` or rounding.
     name: by default the function's. `{k}` in it stands for the keyword parameter `k`.
@@ -116,6 +137,7 @@ def metric(
             summary=summary or taken,
             title=title or own_name.replace("_", " ").capitalize(),
             bounds=bounds,
+            multiclass_bounds=multiclass_bounds,
             better=better,
             interval=interval,
             aliases=tuple(aliases),

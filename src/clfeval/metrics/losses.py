@@ -26,7 +26,8 @@ def chance_of_truth(rows: Rows) -> Array:
 
 
 @metric(
-    bounds=(0, 2),
+    bounds=(0, 1),
+    multiclass_bounds=(0, 2),
     better="lower",
     interval="score",
     aliases=["brier_score"],

@@ -24,7 +24,7 @@ class Rows(NamedTuple):
     predicted: Any = None
 
     def part(self, at: Any) -> "Rows":
-        return Rows(*(None if each is None else each[at] for each in self))
+        return Rows(self.truth[at], *(None if each is None else each[at] for each in self[1:]))
 
     @property
     def width(self) -> int:
@@ -52,11 +52,6 @@ class Mean(NamedTuple):
     def size(self) -> Floats:
         """Kish's effective number of rows."""
         return ratio_or_zero(self.weight**2, self.squares)
-
-    @property
-    def variance(self) -> Floats:
-        """The variance of the mean, for independent rows."""
-        return ratio(self.second, np.maximum(self.weight**2 - self.squares, 0))
 
     def __add__(self, other: "Mean") -> "Mean":  # type: ignore[override]
         weight, total = self.weight + other.weight, self.total + other.total

@@ -10,7 +10,7 @@ from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
-from clfeval.base.arrays import Array, Floats, ratio_or_zero
+from clfeval.base.arrays import Array, Floats, comparable, ratio_or_zero
 from clfeval.summaries.counts import Counts
 from clfeval.summaries.stretch import Cells, Place, Stretch
 
@@ -206,15 +206,3 @@ def at_peak(objective: Array, *others: Array) -> Array:
     best = objective.argmax(axis=-1)[..., None]
     found = (np.broadcast_to(each, objective.shape) for each in (objective, *others))
     return np.concatenate([np.take_along_axis(each, best, -1) for each in found], -1, dtype=float)
-
-
-def comparable(threshold: Floats, dtype: np.dtype[Any]) -> Floats:
-    """A threshold rounded to a floating score's type, so that float32 0.7 passes 0.7."""
-    with np.errstate(over="ignore"):
-        return np.asarray(threshold, dtype if dtype.kind == "f" else None)
-
-
-def passes(scores: Array, threshold: Floats, lower: bool = False) -> Array:
-    """True where a score is called positive: at the threshold or beyond it."""
-    cut = comparable(threshold, scores.dtype)
-    return np.asarray(scores <= cut if lower else scores >= cut)

@@ -70,15 +70,15 @@ class SingleRows(Cells):
         self._scores, self.positive = scores, positive
 
     @cached
-    def pos(self) -> Array:  # type: ignore[override]
+    def pos(self) -> Array:
         return self.positive.astype(np.float64)
 
     @cached
-    def neg(self) -> Array:  # type: ignore[override]
+    def neg(self) -> Array:
         return 1 - self.pos
 
-    pos_squares = property(lambda self: self.pos)  # type: ignore[assignment]
-    neg_squares = property(lambda self: self.neg)  # type: ignore[assignment]
+    pos_squares = property(lambda self: self.pos)
+    neg_squares = property(lambda self: self.neg)
 
     def totals(self) -> tuple[Floats, ...]:
         pos = np.float64(np.count_nonzero(self.positive))

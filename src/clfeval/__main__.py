@@ -1,0 +1,3 @@
+from clfeval.cli import main
+
+main()

@@ -1,0 +1,44 @@
+"""Options from a TOML file. Flags on the command line win over it."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from clfeval.base.errors import InputError, suggestion
+
+# Relative to the TOML file, so that the job runs the same from any folder.
+_PATHS = {"file", "truth_file", "reference", "json", "html", "excel", "markdown", "plots"}
+
+
+def load_config(context: typer.Context, path: Path | None) -> Path | None:
+    """Make the file's values the command's defaults. Keys are flags or keywords."""
+    if path is None:
+        return None
+    try:
+        entries = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read the options in {path}: {error}. Give a TOML file") from error
+    known = {
+        spelling.lstrip("-").replace("-", "_"): parameter
+        for parameter in context.command.params
+        for spelling in (str(parameter.name), *parameter.opts)
+        if parameter.name not in ("config", "help")
+    }
+    defaults: dict[str, Any] = {}
+    for key, value in entries.items():
+        if (parameter := known.get(key.replace("-", "_"))) is None:
+            raise InputError(
+                f"{path} has the unknown option {key!r}. {suggestion(key, list(known))}"
+            )
+        if isinstance(value, dict):
+            value = [f"{name}={each}" for name, each in value.items()]
+        if isinstance(value, list) and not parameter.multiple:
+            raise InputError(f"{key!r} in {path} takes one value, not a list")
+        values = [str(each) for each in (value if isinstance(value, list) else [value])]
+        if parameter.name in _PATHS and values != ["-"]:
+            values = [str(path.parent / Path(each).expanduser()) for each in values]
+        defaults[str(parameter.name)] = values if parameter.multiple else values[0]
+    context.default_map = defaults
+    return path

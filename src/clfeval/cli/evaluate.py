@@ -1,0 +1,179 @@
+"""`clfeval evaluate`."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from clfeval.cli import emit, terminal
+from clfeval.cli.config import load_config
+from clfeval.cli.outputs import check_targets, write_all
+
+EXAMPLES = """Examples:
+
+clfeval evaluate loans.csv --truth status --positive default --score pd
+
+clfeval evaluate loans.csv --truth bad --score old --score new --by opened:month --html report.html
+
+clfeval evaluate softmax.parquet --truth label --class-scores 'prob_*' --json result.json
+
+clfeval evaluate --config monthly.toml --require 'roc_auc.low>=0.8'
+"""
+
+
+def _in(panel: str) -> Any:
+    def flag(help: str, *names: str, metavar: str | None = None, **more: Any) -> Any:
+        return typer.Option(*names, help=help, metavar=metavar, rich_help_panel=panel, **more)
+
+    return flag
+
+
+columns, scores, figures, files, outputs = map(
+    _in, ("Columns", "Labels and scores", "Metrics and intervals", "Reading", "Outputs")
+)
+Text = str | None
+Texts = list[str] | None
+
+
+def evaluate(
+    file: Annotated[
+        str,
+        typer.Argument(
+            help="Predictions: a file, a folder, a glob, or - for standard input.", metavar="FILE"
+        ),
+    ],
+    truth: Annotated[
+        Texts, columns("True labels. Repeat for multilabel.", metavar="COLUMN")
+    ] = None,
+    score: Annotated[
+        Texts, columns("The positive class's score. Repeat for each model.", metavar="COLUMN")
+    ] = None,
+    class_scores: Annotated[
+        Texts,
+        columns(
+            "A score per class: repeat, or give a glob. MODEL=GLOB names a model.", metavar="COLUMN"
+        ),
+    ] = None,
+    prediction: Annotated[Texts, columns("Predicted labels.", metavar="COLUMN")] = None,
+    weight: Annotated[Text, columns("Sampling weights.", metavar="COLUMN")] = None,
+    count: Annotated[Text, columns("How many rows each row stands for.", metavar="COLUMN")] = None,
+    by: Annotated[
+        Texts,
+        columns("Segments. For dates: COLUMN:month, :quarter, :year or :day.", metavar="COLUMN"),
+    ] = None,
+    cluster: Annotated[
+        Text, columns("Rows that are not independent share a value.", metavar="COLUMN")
+    ] = None,
+    positive: Annotated[Text, scores("The positive label.", metavar="LABEL")] = None,
+    classes: Annotated[
+        Texts, scores("The classes in order. Repeat.", "--class", metavar="LABEL")
+    ] = None,
+    threshold: Annotated[
+        Texts,
+        scores(
+            "Positive from here on; 0.5 for probabilities. NAME=NUMBER for one model or label.",
+            metavar="NUMBER",
+        ),
+    ] = None,
+    direction: Annotated[
+        Literal["higher", "lower"], scores("Which scores mean positive.")
+    ] = "higher",
+    score_kind: Annotated[
+        Literal["probability", "logit", "rank"] | None,
+        scores("By default, scores within 0 to 1 are probabilities."),
+    ] = None,
+    grades: Annotated[
+        Texts,
+        scores(
+            "A text score's grades, lowest first. Repeat, or use commas.",
+            "--grade",
+            metavar="GRADE",
+        ),
+    ] = None,
+    fold_case: Annotated[
+        bool, scores("Take labels that differ only in case as one.", "--fold-case")
+    ] = False,
+    metrics: Annotated[
+        Texts, figures("Compute just these; see 'clfeval metrics'.", "--metric", metavar="NAME")
+    ] = None,
+    baseline: Annotated[
+        Text, figures("The model to compare with; by default the first.", metavar="MODEL")
+    ] = None,
+    intervals: Annotated[
+        Literal["auto", "bootstrap", "bca", "none"], figures("How intervals are made.")
+    ] = "auto",
+    confidence: Annotated[float, figures("The intervals' level.")] = 0.95,
+    resamples: Annotated[int, figures("For the bootstrap.")] = 1000,
+    seed: Annotated[int, figures("For the bootstrap and for folds.")] = 0,
+    beta: Annotated[float, figures("For fbeta.")] = 2.0,
+    max_fpr: Annotated[float, figures("For partial_auc.")] = 0.1,
+    calibration_bins: Annotated[int, figures("For ece, mce and the reliability table.")] = 10,
+    config: Annotated[
+        Path | None,
+        files(
+            "Take options from a TOML file.", metavar="FILE", callback=load_config, is_eager=True
+        ),
+    ] = None,
+    missing: Annotated[
+        Literal["error", "drop"], files("For gaps, and for predictions without truth.")
+    ] = "error",
+    truth_file: Annotated[
+        Text, files("A second file that holds the truth.", metavar="FILE")
+    ] = None,
+    id: Annotated[
+        Texts, files("Join the truth file by this; otherwise by position.", metavar="COLUMN")
+    ] = None,
+    sheet: Annotated[Text, files("The workbook's sheet.", metavar="NAME")] = None,
+    truth_sheet: Annotated[Text, files("The truth file's sheet.", metavar="NAME")] = None,
+    date_format: Annotated[
+        Text, files("How dates are written, such as %d/%m/%Y.", metavar="FORMAT")
+    ] = None,
+    require: Annotated[
+        Texts,
+        outputs("Exit with 1 unless a rule such as 'roc_auc.low>=0.8' holds.", metavar="RULE"),
+    ] = None,
+    json: Annotated[
+        Text, outputs("Write the full result; - for standard output.", metavar="FILE")
+    ] = None,
+    markdown: Annotated[
+        Text, outputs("Write the summary as Markdown; - for standard output.", metavar="FILE")
+    ] = None,
+) -> None:
+    """Evaluate one or several models from a file of their predictions."""
+    keywords = dict(locals())
+    from clfeval.evaluation.evaluate import evaluate as run
+    from clfeval.report.text import to_text
+
+    for name in ("file", "config", "require"):
+        del keywords[name]
+    targets = {name: path for name in ("json", "markdown") if (path := keywords.pop(name))}
+    check_targets(targets, (file, truth_file, config))
+    keywords["class_scores"] = _by_name(class_scores) or class_scores
+    keywords["threshold"] = _threshold(threshold)
+    keywords["grades"] = grades[0].split(",") if grades and len(grades) == 1 else grades
+    with terminal.progress_bar():
+        ev = run(file, **keywords)
+        text = write_all(ev, targets)
+        if text is None:
+            text = to_text(ev, terminal.width(), terminal.has_colour()) + "\n"
+    emit(text)
+
+
+def _by_name(values: Texts) -> dict[str, list[str]] | None:
+    """Values of the form NAME=VALUE, gathered by name. None unless all have that form."""
+    pairs = [value.partition("=") for value in values or ()]
+    # Columns such as `label=cat` and `label=dog` are one model's, not globs.
+    if not pairs or not all(name and value for name, _, value in pairs):
+        return None
+    found: dict[str, list[str]] = {}
+    for name, _, value in pairs:
+        found.setdefault(name, []).append(value)
+    return found if len(found) > 1 else None
+
+
+def _threshold(values: Texts) -> Any:
+    if not values:
+        return None
+    if all("=" in value for value in values):
+        return dict(value.rsplit("=", 1) for value in values)
+    return values[0] if len(values) == 1 else values

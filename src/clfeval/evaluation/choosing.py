@@ -1,0 +1,69 @@
+"""Which metrics a task gets unasked, and why a model cannot have one."""
+
+from clfeval.base.errors import option
+from clfeval.inference.source import Source
+from clfeval.inputs.dataset import Study
+from clfeval.metrics.counts import prevalence, support
+from clfeval.metrics.declaration import Metric
+from clfeval.metrics.losses import top_k_accuracy
+from clfeval.metrics.ranking import roc_auc_ovo
+from clfeval.metrics.registry import METRICS, find_metric
+
+# Micro-averaged ranking sorts every class's score of every row together.
+MOST_DEFAULT_MICRO_SCORES = 10_000_000
+
+_RANKING = ["roc_auc", "average_precision"]
+_LABELS = ["precision", "recall", "specificity", "f1", "jaccard"]
+_CELLS = ["support", "tp", "fp", "fn", "tn"]
+
+
+def default_metrics(study: Study) -> list[Metric]:
+    """Every default metric for two classes. For more, the usual ones with their averages."""
+    if study.task == "binary":
+        return [each for each in METRICS.values() if each.default and each is not roc_auc_ovo]
+    classes = len(study.classes)
+    averages = ["macro", "weighted", "micro"]
+    few_scores = study.rows * classes <= MOST_DEFAULT_MICRO_SCORES
+    names = [f"{name}_{how}" for name in _RANKING for how in averages[: 2 + few_scores]]
+    if study.task == "multiclass":
+        names += ["roc_auc_ovo", *(f"top_{k}_accuracy" for k in (2, 3, 5) if k < classes)]
+        names += ["brier", "log_loss", "ece", "mce"]
+        names += ["accuracy", "balanced_accuracy", "g_mean", "kappa", "mcc", "hamming_loss"]
+    else:
+        names += ["brier", "log_loss", "accuracy", "hamming_loss"]
+        averages.append("samples")
+    names += [f"{name}_{how}" for name in _LABELS for how in averages]
+    return [find_metric(name) for name in (*names, *_RANKING, *_LABELS, *_CELLS)]
+
+
+def why_not(metric: Metric, source: Source, model: int) -> str | None:
+    """The end of a sentence that says why this model cannot have the metric, if it cannot."""
+    task, own = source.study.task, source.study.models[model]
+    if metric.average == "samples" and task != "multilabel":
+        return "an average over each row's labels needs a multilabel task"
+    if metric.average and (
+        metric.summary in ("rows", "matrix") or metric.formula is roc_auc_ovo.formula
+    ):
+        return "it has one value for the whole task, and no average over classes"
+    if metric.average and metric.summary == "ranking" and task == "binary":
+        return "an average over classes needs a score for each class"
+    if metric.formula is top_k_accuracy.formula and task != "multiclass":
+        return "it needs three classes or more, with a score for each"
+    if task == "multilabel" and (
+        metric.summary == "matrix" or metric.formula is roc_auc_ovo.formula
+    ):
+        return "it needs classes that exclude each other"
+    if metric.summary in ("ranking", "rows") and own.kind is None:
+        return f"it needs scores; give {option('score')}"
+    if metric.probabilities and not own.has_probabilities:
+        return (
+            f"it needs probabilities; if the scores are logits, use {option('score_kind', 'logit')}"
+        )
+    if metric.summary in ("counts", "matrix") and own.labels is None:
+        if metric.formula not in (support.formula, prevalence.formula):
+            return (
+                f"it needs predicted labels; give {option('threshold')} or {option('prediction')}"
+            )
+    elif "risk" in metric.parameters and not (own.has_probabilities and own.threshold is not None):
+        return "it needs a threshold on probabilities"
+    return None

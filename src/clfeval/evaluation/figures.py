@@ -1,0 +1,214 @@
+"""The estimates, comparisons and gaps of one evaluation, each computed at most once."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from clfeval.base.errors import InputError, option
+from clfeval.evaluation.choosing import default_metrics, why_not
+from clfeval.evaluation.tidy import Block, tidy
+from clfeval.inference.estimating import IntervalSettings, estimate
+from clfeval.inference.gaps import gaps
+from clfeval.inference.intervals import Estimates
+from clfeval.inference.measuring import for_task, is_per_class
+from clfeval.inference.paired import Difference, differences, holm
+from clfeval.inference.source import MemorySource, Source
+from clfeval.metrics.declaration import Metric
+from clfeval.metrics.registry import find_metric
+
+MOST_FIGURES = 20_000_000
+Names = Sequence[str | Metric] | str | Metric | None
+
+_COMPARED = ("roc_auc", "gini", "average_precision", "ks", "brier", "log_loss", "accuracy",
+    "balanced_accuracy", "precision", "recall", "specificity", "npv", "f1", "mcc", "kappa",
+    "net_benefit", "roc_auc_macro", "average_precision_macro", "f1_macro", "f1_micro")  # fmt: skip
+_GAPPED = ("roc_auc", "brier", "log_loss", "prevalence", "accuracy", "precision", "recall",
+    "specificity", "queue_rate", "f1_macro")  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How to evaluate, as opposed to what."""
+
+    # None: the task's defaults.
+    metrics: Sequence[Metric] | None = None
+    intervals: IntervalSettings = field(default_factory=IntervalSettings)
+    baseline: int = 0
+    # Values for formulas' keyword parameters: beta, max_fpr, bins.
+    parameters: dict[str, Any] = field(default_factory=dict)
+    as_pandas: bool = False
+
+
+class Figures:
+    def __init__(self, source: Source, settings: Settings) -> None:
+        self.source, self.settings, self.study = source, settings, source.study
+        self.models = range(len(self.study.models))
+        self.splits = (False, True) if self.study.segments else (False,)
+        self._own = {each.name: each for each in settings.metrics or ()}
+        self._estimates: dict[tuple[int, str, bool], Estimates] = {}
+        self._differences: dict[tuple[int, int, str, bool], Difference] = {}
+        self._gaps: dict[tuple[int, str], Difference] = {}
+        asked = settings.metrics
+        self.chosen: list[Metric] = self.named(
+            default_metrics(self.study) if asked is None else asked
+        )
+
+    def named(self, names: Names) -> list[Metric]:
+        """The metrics with these names, each once, with their parameters set."""
+        if names is None:
+            return self.chosen
+        found: dict[str, Metric] = {}
+        for name in [names] if isinstance(names, str | Metric) else names:
+            metric = self._own.get(name) if isinstance(name, str) else None
+            metric = (metric or find_metric(name)).given(**self.settings.parameters)
+            found.setdefault(metric.name, metric)
+        return list(found.values())
+
+    def is_per_class(self, metric: Metric) -> bool:
+        return is_per_class(for_task(metric, self.study.task), self.study.task)
+
+    def has(self, metric: Metric, model: int) -> bool:
+        return why_not(metric, self.source, model) is None
+
+    def _shape(self, metric: Metric, split: bool) -> tuple[int, ...]:
+        segments = len(self.study.segments) if split else 1
+        return (segments, len(self.study.classes)) if self.is_per_class(metric) else (segments,)
+
+    def _refused(self, metric: Metric, split: bool, reason: str) -> Estimates:
+        found = Estimates.bare(np.full(self._shape(metric, split), np.nan))
+        found.remark(True, f"Undefined: {reason}")
+        return found
+
+    def estimates(self, pairs: Sequence[tuple[int, Metric]], split: bool) -> list[Estimates]:
+        """Of (model, metric) pairs, given model by model."""
+        new = [(m, metric) for m, metric in pairs if (m, metric.name, split) not in self._estimates]
+        if (size := sum(np.prod(self._shape(metric, split)) for _, metric in new)) > MOST_FIGURES:
+            raise InputError(
+                f"These models, segments, classes and metrics make {size:,} figures; the limit is "
+                f"{MOST_FIGURES:,}. Choose fewer with {option('metrics')} or {option('by')}"
+            )
+        possible = []
+        for model, metric in new:
+            if reason := why_not(metric, self.source, model):
+                self._estimates[model, metric.name, split] = self._refused(metric, split, reason)
+            else:
+                possible.append((model, for_task(metric, self.study.task)))
+        found = estimate(self.source, possible, split, self.settings.intervals)
+        for (model, metric), each in zip(possible, found, strict=True):
+            self._estimates[model, metric.name, split] = each
+        return [self._estimates[model, metric.name, split] for model, metric in pairs]
+
+    def blocks(self, names: Names = None, segments: bool = True) -> list[Block]:
+        """Unasked, a model gets only the metrics that it can have."""
+        asked, metrics = names is not None or self.settings.metrics is not None, self.named(names)
+        pairs = [
+            (m, metric) for m in self.models for metric in metrics if asked or self.has(metric, m)
+        ]
+        return [
+            Block(model, metric.name, split, each)
+            for split in self.splits[: 1 + segments]
+            for (model, metric), each in zip(pairs, self.estimates(pairs, split), strict=True)
+        ]
+
+    def _headline(self, names: Names, usual: Sequence[str]) -> tuple[list[Metric], bool]:
+        """The metrics to compare, and whether the user chose them."""
+        if names is not None or self.settings.metrics is not None:
+            return self.named(names), True
+        return [m for m in self.chosen if m.name in usual and not self.is_per_class(m)], False
+
+    def _fill(
+        self,
+        known: dict[Any, Difference],
+        key: Callable[[str], Any],
+        metrics: Sequence[Metric],
+        split: bool,
+        refuse: Callable[[Metric], str | None],
+        compute: Callable[[list[Metric]], list[Difference]],
+    ) -> list[Difference]:
+        possible = []
+        for metric in metrics:
+            if reason := refuse(metric):
+                refused = self._refused(metric, split, reason)
+                known[key(metric.name)] = Difference(refused, refused.value)
+            elif key(metric.name) not in known:
+                possible.append(for_task(metric, self.study.task))
+        if possible:
+            known.update(zip((key(m.name) for m in possible), compute(possible), strict=True))
+        return [known[key(metric.name)] for metric in metrics]
+
+    def _against(
+        self, model: int, baseline: int, metrics: Sequence[Metric], split: bool
+    ) -> list[Difference]:
+        return self._fill(
+            self._differences,
+            lambda name: (model, baseline, name, split),
+            metrics,
+            split,
+            lambda metric: (
+                why_not(metric, self.source, model) or why_not(metric, self.source, baseline)
+            ),
+            lambda own: differences(
+                self.source, model, baseline, own, split, self.settings.intervals
+            ),
+        )
+
+    def comparisons(self, names: Names, baseline: int, segments: bool) -> pl.DataFrame:
+        metrics, asked = self._headline(names, _COMPARED)
+        metrics = [m for m in metrics if m.interval != "none" or names is not None]
+        blocks = []
+        for split in self.splits[: 1 + segments]:
+            found: dict[str, dict[int, Difference]] = {metric.name: {} for metric in metrics}
+            for model in (each for each in self.models if each != baseline):
+                own = [
+                    m for m in metrics if asked or (self.has(m, model) and self.has(m, baseline))
+                ]
+                for metric, each in zip(
+                    own, self._against(model, baseline, own, split), strict=True
+                ):
+                    found[metric.name][model] = each
+            for name, family in found.items():
+                adjusted = holm(np.array([each.p_value for each in family.values()]))
+                for (model, each), p_holm in zip(family.items(), adjusted, strict=True):
+                    more = {"p_value": each.p_value, "p_holm": p_holm}
+                    blocks.append(Block(model, name, split, each.estimates, more))
+        blocks.sort(key=lambda block: block.model)
+        table = tidy(self.study, blocks, "difference", ("p_value", "p_holm"))
+        return table.insert_column(
+            1, pl.Series("baseline", [self.study.models[baseline].name] * len(table), pl.String)
+        )
+
+    def _from_rest(self, model: int, metrics: Sequence[Metric]) -> list[Difference]:
+        source = self.source
+        memory = source if isinstance(source, MemorySource) else MemorySource(source.table)
+
+        def refuse(metric: Metric) -> str | None:
+            if self.is_per_class(metric):
+                return f"gaps need one value per segment, such as {metric.name}_macro"
+            elsewhere = memory is not source and metric.summary not in ("counts", "matrix")
+            return (
+                "this gap needs the rows in memory" if elsewhere else why_not(metric, source, model)
+            )
+
+        return self._fill(
+            self._gaps,
+            lambda name: (model, name),
+            metrics,
+            True,
+            refuse,
+            lambda own: gaps(memory, model, own, self.settings.intervals),
+        )
+
+    def gaps(self, names: Names) -> pl.DataFrame:
+        metrics, asked = self._headline(names, _GAPPED)
+        if names is None:
+            metrics = [m for m in metrics if m.interval != "none" and not self.is_per_class(m)]
+        blocks = []
+        for model in self.models if self.study.segments else ():
+            own = [metric for metric in metrics if asked or self.has(metric, model)]
+            for metric, each in zip(own, self._from_rest(model, own), strict=True):
+                more = {"p_value": each.p_value, "p_holm": holm(each.p_value)}
+                blocks.append(Block(model, metric.name, True, each.estimates, more))
+        return tidy(self.study, blocks, "gap", ("p_value", "p_holm"))

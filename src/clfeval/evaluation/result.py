@@ -1,0 +1,213 @@
+"""The result of `evaluate()`."""
+
+import os
+from copy import copy
+from typing import Any
+
+import polars as pl
+
+from clfeval.base.arrays import cached
+from clfeval.base.errors import InputError
+from clfeval.base.writing import write_text
+from clfeval.evaluation import tables
+from clfeval.evaluation.estimate import Estimate
+from clfeval.evaluation.figures import Figures, Names, Settings
+from clfeval.evaluation.notes import find_notes
+from clfeval.evaluation.selecting import (
+    Selection,
+    class_needed,
+    class_number,
+    model_number,
+    segment_number,
+)
+from clfeval.evaluation.tidy import tidy, to_pandas
+from clfeval.evaluation.trivial import trivial_source
+from clfeval.inference.estimating import IntervalSettings
+from clfeval.inference.source import Source
+from clfeval.inputs.dataset import Task
+from clfeval.metrics.declaration import Metric
+
+Path = str | os.PathLike[str]
+
+
+class Evaluation:
+    """How good one or several models are, on all rows and on each segment.
+
+    Without `model=`, a method that gives one model's result gives the baseline's. A metric
+    that was not computed at first is computed when it is asked for.
+    """
+
+    def __init__(self, source: Source, settings: Settings) -> None:
+        self.source, self.settings, self.study = source, settings, source.study
+        self.figures = Figures(source, settings)
+        self.notes = find_notes(self.figures, self.figures.blocks())
+        # Further results for the JSON, the report and the workbook; see `including`.
+        self.extras: dict[str, Any] = {}
+
+    @property
+    def task(self) -> Task:
+        """`binary`, `multiclass` or `multilabel`."""
+        return self.study.task
+
+    @property
+    def rows(self) -> int:
+        """The number of rows evaluated."""
+        return self.study.rows
+
+    @property
+    def models(self) -> list[str]:
+        """The models' names."""
+        return [model.name for model in self.study.models]
+
+    @property
+    def baseline(self) -> str:
+        """The model that the others are compared with."""
+        return self.models[self.settings.baseline]
+
+    @property
+    def classes(self) -> list[str]:
+        """The classes as text; for a binary task, the negative and then the positive."""
+        return list(self.study.classes)
+
+    @property
+    def segments(self) -> list[str]:
+        """The segments' names."""
+        return list(self.study.segments)
+
+    def __getitem__(self, metric: str | Metric) -> Estimate:
+        return self.get(metric)
+
+    def get(
+        self,
+        metric: str | Metric,
+        *,
+        model: str | None = None,
+        segment: Any = None,
+        class_: Any = None,
+    ) -> Estimate:
+        """One figure with its interval."""
+        (declared,) = self.figures.named(metric)
+        number = self._model(model)
+        where: tuple[int, ...] = (0 if segment is None else segment_number(self.study, segment),)
+        column = class_number(self.study, class_)
+        if self.figures.is_per_class(declared):
+            if column is None:
+                raise class_needed(self.study, f"{declared.name} (unlike {declared.name}_macro)")
+            where += (column,)
+        elif column is not None:
+            raise InputError(f"{declared.name} has one value for all the classes. Leave out class_")
+        (found,) = self.figures.estimates([(number, declared)], segment is not None)
+        value, low, high, std_error = (
+            float(each[where]) for each in (found.value, found.low, found.high, found.std_error)
+        )
+        method, note = found.method if low == low else None, found.notes[found.note[where]]
+        return Estimate(
+            value, low, high, std_error, method, note, declared.name, self.models[number]
+        )
+
+    def metrics(self, metrics: Names = None) -> Any:
+        """A row for each model, segment, metric and class."""
+        return self.output(self.metric_table(metrics))
+
+    def compare(self, metrics: Names = None, *, baseline: str | None = None) -> Any:
+        """Each model minus the baseline on the same rows, with an interval and a p-value.
+
+        `p_holm` is adjusted for the number of challengers.
+        """
+        return self.output(self.comparison_table(metrics, baseline=baseline))
+
+    def gaps(self, metrics: Names = None) -> Any:
+        """Each segment minus all the other rows. `p_holm` is adjusted for the number of segments."""
+        return self.output(self.gap_table(metrics))
+
+    def trivial(self, metric: str | Metric, *, class_: Any = None) -> float:
+        """The score of a model that gives every row the base rates and the commonest label."""
+        (declared,) = self.figures.named(metric)
+        by_row = declared.average == "samples" or declared.name == "accuracy"
+        # Base rates do not say which labels occur together.
+        if self.task == "multilabel" and by_row:
+            return float("nan")
+        return self._trivial.get(declared, class_=class_).value
+
+    confusion = tables.confusion
+    confused_pairs = tables.confused_pairs
+    worst_classes = tables.worst_classes
+    curve = tables.curve
+
+    def including(self, **results: Any) -> "Evaluation":
+        """A copy whose JSON, summary, report and workbook also hold these results, by name."""
+        twin = copy(self)
+        twin.extras = {**self.extras, **results}
+        return twin
+
+    def to_json(self, path: Path | None = None) -> str:
+        """The result as strict JSON, also written to `path` if there is one."""
+        from clfeval.report.json_result import to_json
+
+        return _written(to_json(self), path)
+
+    def to_markdown(self, path: Path | None = None) -> str:
+        """The summary as Markdown, also written to `path` if there is one."""
+        from clfeval.report.text import to_markdown
+
+        return _written(to_markdown(self), path)
+
+    def __repr__(self) -> str:
+        from clfeval.report.text import to_text
+
+        return to_text(self)
+
+    def _repr_html_(self) -> str:
+        from clfeval.report.text import to_notebook
+
+        return to_notebook(self)
+
+    # What follows serves the methods above, the charts and the writers. Tables are Polars.
+
+    def metric_table(self, metrics: Names = None, *, segments: bool = True) -> pl.DataFrame:
+        return tidy(self.study, self.figures.blocks(metrics, segments))
+
+    def comparison_table(
+        self, metrics: Names = None, *, baseline: str | None = None, segments: bool = True
+    ) -> pl.DataFrame:
+        return self.figures.comparisons(metrics, self._model(baseline), segments)
+
+    def gap_table(self, metrics: Names = None) -> pl.DataFrame:
+        return self.figures.gaps(metrics)
+
+    def output(self, table: pl.DataFrame) -> Any:
+        """As pandas if pandas went in."""
+        return to_pandas(table) if self.settings.as_pandas else table
+
+    def select(
+        self, model: str | None = None, segment: Any = None, class_: Any = None
+    ) -> Selection:
+        source, name = self.source, None
+        if segment is not None:
+            code = segment_number(self.study, segment)
+            source, name = source.segment(code), self.study.segments[code]
+        return Selection(source, self._model(model), class_number(self.study, class_), name)
+
+    def select_each(
+        self, model: str | None = None, segment: Any = None, class_: Any = None
+    ) -> list[Selection]:
+        """Like `select`, but None stands for every model that has scores, and for every class."""
+        one = self.select(model, segment, class_)
+        scored = [k for k, each in enumerate(self.study.models) if each.kind and model is None]
+        every = class_ is None and self.task != "binary"
+        classes = range(len(self.study.classes)) if every else [one.class_]
+        return [one._replace(number=k, class_=c) for k in scored or [one.number] for c in classes]
+
+    def _model(self, model: str | None) -> int:
+        return self.settings.baseline if model is None else model_number(self.study, model)
+
+    @cached
+    def _trivial(self) -> "Evaluation":
+        plain = Settings((), IntervalSettings("none"), parameters=self.settings.parameters)
+        return Evaluation(trivial_source(self.source), plain)
+
+
+def _written(text: str, path: Path | None) -> str:
+    if path is not None:
+        write_text(path, text)
+    return text

@@ -1,0 +1,206 @@
+"""Label metrics and their variances, from the table of truth against predictions."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from clfeval.base.arrays import Array, Floats, cached, ratio, ratio_or_zero
+from clfeval.base.blockwise import totals
+from clfeval.base.errors import InputError
+from clfeval.inference.reading import Reading
+from clfeval.inference.units import Units
+from clfeval.metrics.averages import class_mean, micro_counts
+from clfeval.metrics.declaration import Metric
+from clfeval.summaries.counts import ClassCounts, Counts, count_classes, count_labels, outcome_codes
+
+MOST_MATRIX_CELLS = 100_000_000
+_STEP = 1e-30
+# Four tables, each of one row in one cell.
+_ONE_ROW = Counts(*np.eye(4))
+
+
+class _Nudged(ClassCounts):
+    """Counts with a tiny imaginary part in one cell of every class.
+
+    A formula's imaginary part is then its derivative by that cell. Pooling keeps each class's
+    own, so one evaluation gives the derivatives of all the classes.
+    """
+
+    __slots__ = ()
+
+    def pooled(self, term: Callable[[Counts], Floats]) -> Floats:
+        terms = term(self.apart())
+        return terms.real.sum(axis=-1, keepdims=True) + 1j * terms.imag
+
+
+def gradient(
+    formula: Callable[[Any], Floats], counts: Counts, kind: type[Counts] = Counts
+) -> Array:
+    """Derivatives by tp, fp, fn and tn on a new first axis; 0 for an empty cell."""
+    step = _STEP * counts.total
+    found = []
+    with np.errstate(all="ignore"):
+        for nudged in range(4):
+            cells = [c + 1j * step * (c > 0) if k == nudged else c for k, c in enumerate(counts)]
+            found.append(ratio_or_zero(np.imag(formula(kind(*cells))), step))
+    return np.where(np.isfinite(found), found, 0)
+
+
+class CountReader:
+    """One model's label metrics. A binary task is treated as multilabel with one label."""
+
+    def __init__(self, units: Units, model: int) -> None:
+        self.units, self.rows, self.task = units, units.rows, units.rows.study.task
+        predicted = self.rows.predicted[model]
+        # Prevalence and support need no predictions.
+        self.predicted = self.rows.truth if predicted is None else predicted
+
+    def _count(self, weight: Array | None) -> ClassCounts:
+        truth, predicted, groups = (
+            self.rows.truth,
+            self.predicted,
+            (self.units.group, self.units.groups),
+        )
+        if self.task == "multiclass":
+            found = count_classes(truth, predicted, len(self.rows.study.classes), weight, *groups)
+        else:
+            shape = (len(truth), -1)
+            found = count_labels(truth.reshape(shape), predicted.reshape(shape), weight, *groups)
+        return found if self.units.group is not None else found[..., None, :]
+
+    @cached
+    def counts(self) -> ClassCounts:
+        """Of shape (segments, classes)."""
+        return self._count(self.rows.weight)
+
+    @cached
+    def squares(self) -> Array:
+        """The squared weights in each cell, of shape (4, segments, classes)."""
+        found = self.counts if self.rows.squares is None else self._count(self.rows.squares)
+        return np.stack(list(found))
+
+    def matrix(self) -> Array:
+        """The full confusion matrix of each segment."""
+        classes, units = len(self.rows.study.classes), self.units
+        if units.groups * classes**2 > MOST_MATRIX_CELLS:
+            raise InputError(
+                f"The full confusion matrix of {classes:,} classes would pass the limit of "
+                f"{MOST_MATRIX_CELLS:,} cells. Use the per-class metrics or ev.confused_pairs()"
+            )
+        start = 0 if units.group is None else units.group * np.int64(classes)
+        cell = (start + self.rows.truth) * np.int64(classes) + self.predicted
+        found = totals(cell, len(cell), units.groups * classes**2, self.rows.weight)
+        return found.reshape(*found.shape[:-1], units.groups, classes, classes)
+
+    def is_pooled(self, metric: Metric) -> bool:
+        """Whether the metric has one value for all the classes of a task that has several."""
+        return metric.average is not None or (metric.whole_task and self.task == "multiclass")
+
+    def formula(self, metric: Metric) -> Callable[[Any], Floats]:
+        """The metric as a function of `ClassCounts` if pooled, and otherwise of `Counts`."""
+
+        def for_each(counts: Counts) -> Floats:
+            value = metric(counts)
+            if self.task != "multiclass" or metric.interval == "total":
+                return value
+            return np.where(counts.positives + counts.fp == 0, np.nan, value)
+
+        if metric.average == "micro":
+            return lambda counts: metric(micro_counts(counts))
+        if metric.average is not None:
+            return lambda counts: class_mean(counts, for_each, metric.average == "weighted")
+        return metric if self.is_pooled(metric) else for_each
+
+    def values(self, metric: Metric, counts: ClassCounts) -> Array:
+        if self.is_pooled(metric):
+            return np.asarray(self.formula(metric)(counts))
+        return self._shaped(np.asarray(self.formula(metric)(counts.apart()), np.float64))
+
+    def _shaped(self, per_class: Array) -> Array:
+        return per_class[..., 0] if self.task == "binary" else per_class
+
+    def read(self, metric: Metric, variances: bool) -> Reading:
+        if metric.summary == "matrix":
+            return Reading(metric(self.matrix()))
+        reading = Reading(self.values(metric, self.counts), units=self.units)
+        if self.task == "multiclass" and not self.is_pooled(metric):
+            reading.absent = self.counts.positives + self.counts.fp == 0
+        if variances and metric.interval not in ("bootstrap", "none"):
+            reading.freedom = self.units.freedom
+            (self._pooled if self.is_pooled(metric) else self._each)(metric, reading)
+        return reading
+
+    def _outcomes(self, class_: int) -> Array:
+        column = self.rows.column
+        return outcome_codes(column(self.rows.truth, class_), column(self.predicted, class_))
+
+    def _of_class(self, slopes: Array, class_: int) -> Array:
+        group = self.units.group
+        return np.asarray(slopes[self._outcomes(class_), 0 if group is None else group, class_])
+
+    def _pooled(self, metric: Metric, reading: Reading) -> None:
+        slopes = gradient(self.formula(metric), self.counts, _Nudged)
+        if self.task == "multiclass":
+            # A row is a true negative of every class but its true and its predicted one.
+            group = 0 if self.units.group is None else self.units.group
+            truth, predicted = self.rows.truth, self.predicted
+            tp, fp, fn = slopes[:3] - slopes[3]
+            wrong = fn[group, truth] + fp[group, predicted]
+            influence = np.where(truth == predicted, tp[group, truth], wrong)
+            influence += self.units.spread(slopes[3].sum(axis=-1))
+        else:
+            influence = sum(self._of_class(slopes, k) for k in range(slopes.shape[-1]))
+        reading.variance, reading.influence = self.units.variance(influence), lambda _: influence
+        reading.size = ratio_or_zero(self.counts.total**2, self.squares.sum(axis=0))[..., 0]
+
+    def _each(self, metric: Metric, reading: Reading) -> None:
+        counts, formula = self.counts.apart(), metric.__call__
+        if metric.interval == "total":
+            reading.total = self._shaped(total := counts.total)
+            formula = lambda table: ratio(metric(table), table.total) * total  # noqa: E731
+        slopes = gradient(formula, counts)
+        reading.influence = lambda class_: self._of_class(slopes, class_ or 0)
+        reading.size = self._shaped(self._size(metric))
+        if metric.interval in ("wilson", "total") or self._cells.all():
+            reading.variance = self._shaped(self._variance(slopes))
+            return
+        # An empty cell is not known to be impossible: give it one row of its class.
+        mass = np.stack([counts.positives, counts.negatives] * 2)
+        added = (self._cells == 0) * ratio_or_zero(self.squares + self.squares[[2, 3, 0, 1]], mass)
+        filled = Counts(*(self._cells + added))
+        near = gradient(formula, filled)
+        reading.variance = self._shaped(self._variance(near) + ((near * added) ** 2).sum(axis=0))
+        reading.centre = self._shaped(metric(filled))
+
+    @cached
+    def _cells(self) -> Array:
+        return np.stack(list(self.counts))
+
+    def _size(self, metric: Metric) -> Array:
+        """The effective rows in the metric's denominator, or else in the smaller class."""
+
+        def among(cells: Any) -> Floats:
+            return ratio_or_zero(self._cells[cells].sum(0) ** 2, self.squares[cells].sum(0))
+
+        counted = np.isfinite(metric(_ONE_ROW[:, None])).all(axis=-1)
+        return np.asarray(
+            among(counted) if counted.any() else np.minimum(among([0, 2]), among([1, 3]))
+        )
+
+    def _variance(self, slopes: Array) -> Array:
+        if self.units.freedom is None:
+            return np.asarray((slopes**2 * self.squares).sum(axis=0))
+        return np.asarray(
+            np.maximum(np.einsum("ask,kabs,bsk->sk", slopes, self._covariance, slopes), 0)
+        )
+
+    @cached
+    def _covariance(self) -> Array:
+        """The clusters' cross-products of the four cells, which serve every metric."""
+        found = []
+        for class_ in range(self._cells.shape[-1]):
+            outcomes = self._outcomes(class_)
+            cells = [self.units.unit_totals(1.0 * (outcomes == cell)) for cell in range(4)]
+            found.append([[self.units.between(a, b) for a in cells] for b in cells])
+        return np.array(found)

@@ -1,0 +1,74 @@
+"""A canonical order of the rows, so that random draws and folds ignore the order they came in."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from clfeval.base.arrays import Array
+from clfeval.base.blockwise import fill
+from clfeval.base.errors import InputError, plural
+from clfeval.inputs.dataset import Dataset
+from clfeval.summaries.sorting import sort_with_order
+
+
+def _columns(rows: Dataset) -> Iterator[Array]:
+    scores = (each and each.values for each in rows.scores)
+    for table in (rows.truth, *scores, *rows.predicted, rows.segment, rows.cluster):
+        if table is not None:
+            yield from table.reshape(len(rows), -1).T
+    if rows.squares is not None and rows.weight is not None:
+        # By rank, so that the scale of the weights changes no draw.
+        weight = rows.weight if rows.count is None else rows.weight / rows.count
+        mantissa, exponent = np.frexp(weight)
+        yield np.unique(np.ldexp(mantissa.round(13), exponent), return_inverse=True)[1]
+
+
+def distinct_rows(rows: Dataset) -> Dataset:
+    """Each distinct row once, with its `count`, in the order of a hash of its values."""
+    columns = list(_columns(rows))
+
+    def scramble(at: slice) -> Array:
+        state = np.zeros(at.stop - at.start, np.uint64)
+        for column in columns:
+            state ^= np.add(column[at], 0.0, dtype=np.float64).view(np.uint64)
+            for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):  # SplitMix64's mixer
+                state ^= state >> 29
+                state *= multiplier
+        return state
+
+    hashes, order = sort_with_order(fill(scramble, len(rows), np.uint64), 64)
+    twins = np.flatnonzero(hashes[1:] == hashes[:-1])
+    for column in columns:
+        twins = twins[column[order[twins]] == column[order[twins + 1]]]
+    first = np.ones(len(rows), np.bool_)
+    first[twins + 1] = False
+    count = np.ones(len(rows)) if rows.count is None else rows.count[order]
+    return rows.take(order[first]).recounted(np.add.reduceat(count, np.flatnonzero(first)))
+
+
+def deal_folds(rows: Dataset, folds: int, seed: int) -> tuple[Dataset, Array]:
+    """The rows in canonical order, and the fold of each.
+
+    Clusters stay whole. Otherwise classes are spread evenly, and a row that stands for
+    several is split among the folds at random.
+    """
+    rows, rng = distinct_rows(rows), np.random.default_rng(seed)
+    assert rows.count is not None
+    units = int(rows.count.sum()) if rows.cluster is None else len(np.unique(rows.cluster))
+    if not 2 <= folds <= units:
+        unit = "row" if rows.cluster is None else "cluster"
+        raise InputError(
+            f"{folds} folds cannot be made of {plural(units, unit)}. Use 2 or more, and no more than that"
+        )
+    if rows.cluster is not None:
+        cluster = np.unique(rows.cluster, return_inverse=True)[1]
+        return rows, (rng.permutation(units) % folds)[cluster]
+    single = rng.permutation(np.flatnonzero(rows.count == 1))
+    if rows.truth.ndim == 1:
+        single = single[np.argsort(rows.truth[single], kind="stable")]
+    several = np.flatnonzero(rows.count > 1)
+    shares = rng.multinomial(rows.count[several].astype(np.int64), np.full(folds, 1 / folds))
+    row, fold = np.nonzero(shares)
+    dealt = rows.take(np.concatenate([single, several[row]]))
+    dealt = dealt.recounted(np.concatenate([np.ones(len(single)), shares[row, fold]]))
+    return dealt, np.concatenate([np.arange(len(single)) % folds, fold])

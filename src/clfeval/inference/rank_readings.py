@@ -1,0 +1,238 @@
+"""Ranking metrics and their variances, for one view and averaged over classes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from clfeval.base.arrays import Array, Floats, dot, ratio, ratio_or_zero
+from clfeval.base.progress import advance
+from clfeval.base.threads import BLOCK, blocks, thread_map
+from clfeval.inference.reading import Reading
+from clfeval.inference.source import MemorySource, Source, View, class_weights
+from clfeval.inference.units import Units
+from clfeval.metrics.averages import known_mean
+from clfeval.metrics.declaration import Influence, Metric
+from clfeval.metrics.ranking import roc_auc_ovo
+from clfeval.summaries.ranking import Ranking
+from clfeval.summaries.sorted_rows import SortedRows
+from clfeval.summaries.stretch import Stretch
+
+
+def small_sample_factors(ranking: Ranking) -> tuple[Floats, Floats]:
+    """DeLong's n / (n - 1) for each class; 1 for a class that cannot have a variance."""
+    positives, negatives = (np.where(size > 1.001, size, np.inf) for size in ranking.sizes)
+    return 1 + 1 / (positives - 1), 1 + 1 / (negatives - 1)
+
+
+def independent_variances(ranking: Ranking, influences: Sequence[Influence]) -> Array:
+    """The variance of each metric, on the last axis, in one pass."""
+
+    def tally(stretch: Stretch) -> Array:
+        squares, sums = (stretch.cells.pos_squares, stretch.cells.neg_squares), []
+        for influence in influences:
+            sums += [
+                dot(w * slope, slope) for w, slope in zip(squares, influence(stretch), strict=True)
+            ]
+        return np.stack(sums, axis=-1)
+
+    sums = ranking.add_up(ranking.map(tally))
+    for_pos, for_neg = small_sample_factors(ranking)
+    return np.asarray(sums[..., ::2] * for_pos[..., None] + sums[..., 1::2] * for_neg[..., None])
+
+
+def row_influence(rows: SortedRows, ranking: Ranking, influence: Influence) -> Array:
+    """Each row's influence value, in the rows' own order."""
+    order = rows.order
+    assert order is not None
+    found = np.empty(len(order))
+    factors = [np.sqrt(factor) for factor in small_sample_factors(ranking)]
+
+    def scatter(stretch: Stretch) -> None:
+        layout = rows.layout(stretch.place.number)
+        slopes = (s * stretch.pick(f) for s, f in zip(influence(stretch), factors, strict=True))
+        found[order[layout.span.rows]] = layout.to_rows(*slopes)
+
+    ranking.map(scatter)
+    return found
+
+
+def read_view(
+    source: Source,
+    view: View,
+    metrics: Sequence[Metric],
+    split: bool,
+    variances: bool,
+    by_row: bool = False,
+) -> tuple[list[Reading], Floats]:
+    """Each metric's reading on one view, and the weight of the view's positives."""
+    memory = source if isinstance(source, MemorySource) else None
+    clustered = source.study.clusters is not None
+    by_row = memory is not None and ((variances and by_row) or clustered)
+    rows, ranking = (
+        memory.sort(view, split, by_row) if memory else (None, source.ranking(view, split))
+    )
+
+    def shaped(values: Floats) -> Array:
+        return (
+            np.asarray(values, np.float64) if split else np.asarray(values, np.float64)[..., None]
+        )
+
+    readings = [Reading(shaped(metric(ranking))) for metric in metrics]
+    closed = [
+        (metric, reading, metric.influence(ranking, **metric.settings))
+        for metric, reading in zip(metrics, readings, strict=True)
+        if metric.influence is not None
+        and (clustered and by_row if metric.interval == "none" else variances)
+    ]
+    if not closed:
+        return readings, shaped(ranking.positives)
+    plain = independent_variances(ranking, [influence for _, _, influence in closed])
+    for k, (metric, reading, influence) in enumerate(closed):
+        reading.variance, known = shaped(plain[..., k]), ranking
+        if memory and rows and by_row:
+            _by_row(reading, memory.units(split), rows, ranking, influence, view)
+            inflation = np.fmax(ratio(reading.variance, shaped(plain[..., k])), 1)
+            known = ranking.clustered(inflation if split else inflation[0]) if clustered else known
+        if metric.interval == "none":
+            reading.value, reading.variance = shaped(metric(known)), None
+        if metric.bias is not None:
+            reading.bias = shaped(metric.bias(known, **metric.settings))
+        reading.size = shaped(np.minimum(*ranking.sizes))
+        if metric.probabilities:
+            reading.size = shaped(sum(ranking.sizes))
+    return readings, shaped(ranking.positives)
+
+
+def _by_row(
+    reading: Reading,
+    units: Units,
+    rows: SortedRows,
+    ranking: Ranking,
+    influence: Influence,
+    view: View,
+) -> None:
+    def values(_: int | None = None) -> Array:
+        found = row_influence(rows, ranking, influence)
+        return found.reshape(len(units.rows), -1).sum(axis=1) if view.pooling == "micro" else found
+
+    reading.influence, reading.units, reading.freedom = values, units, units.freedom
+    if units.freedom is not None or view.pooling == "micro":
+        reading.variance = units.variance(values())
+
+
+class _Average:
+    """Gathers the classes' influence values, so that no class's ranking need be kept."""
+
+    def __init__(self, metric: Metric, units: Units) -> None:
+        self.weighted, self.units = metric.average == "weighted", units
+        self.influence, self.members = np.zeros(len(units.rows)), np.zeros(len(units.rows))
+
+    def add(self, class_: int, value: Array, positives: Array, influence: Array) -> None:
+        known, spread = ~np.isnan(value), self.units.spread
+        if not known.all():
+            influence = np.where(spread(known), influence, 0)
+        if not self.weighted:
+            self.influence += influence
+            return
+        # A row also adds to the weight of its own class.
+        own = self.units.rows.is_class(class_) & spread(known)
+        self.influence += influence * spread(positives) + own * spread(np.nan_to_num(value))
+        self.members += own
+
+    def finish(self, value: Array, shares: Array) -> Array:
+        spread = self.units.spread
+        return np.asarray(ratio(self.influence - self.members * spread(value), spread(shares)))
+
+
+def read_classes(
+    source: Source,
+    model: int,
+    metrics: Sequence[Metric],
+    split: bool,
+    variances: bool,
+    by_row: bool,
+) -> list[Reading]:
+    """Metrics for each class against the rest, or their macro or weighted means.
+
+    All must be of the same kind of view: of probabilities or not, and balanced or not.
+    """
+    balanced = metrics[0].formula is roc_auc_ovo.formula
+    view = View(model, None, "balanced" if balanced else None, metrics[0].probabilities)
+    bases = {(m.formula, *m.settings.items()): replace(m, average=None) for m in metrics}
+    base_of = [list(bases).index((m.formula, *m.settings.items())) for m in metrics]
+    units = source.units(split) if isinstance(source, MemorySource) else None
+    means = {
+        k: _Average(metric, units)
+        for k, metric in enumerate(metrics)
+        if units and variances and metric.influence and (metric.average or balanced)
+    }
+
+    def read(class_: int) -> tuple[list[Reading], Floats]:
+        own = view._replace(class_=class_)
+        return read_view(source, own, list(bases.values()), split, variances, by_row or bool(means))
+
+    def read_and_spread(class_: int) -> tuple[list[Reading], Floats, dict[int, Array]]:
+        readings, positives = read(class_)
+        needed = {base_of[k] for k in means}
+        rows = {b: r.influence(None) for b, r in enumerate(readings) if r.influence and b in needed}
+        return [replace(each, influence=None) for each in readings], positives, rows
+
+    classes = range(len(source.study.classes))
+    found, support = [], []
+    # Short columns are spread over threads whole; long ones use the threads within.
+    wave = 16 if units and BLOCK // 8 < len(units.rows) <= 4 * BLOCK else 1
+    for at in blocks(len(classes), wave):
+        for class_, (readings, positives, rows) in zip(
+            classes[at], thread_map(read_and_spread, classes[at]), strict=True
+        ):
+            found.append(readings)
+            support.append(positives)
+            for k, mean in means.items():
+                mean.add(class_, readings[base_of[k]].value, positives, rows[base_of[k]])
+        if variances:
+            advance("Classes", at.stop, len(classes))
+
+    results = []
+    for k, (metric, base) in enumerate(zip(metrics, base_of, strict=True)):
+        each = _side_by_side([readings[base] for readings in found])
+        if metric.average or balanced:
+            shares = np.stack(support, axis=-1) if metric.average == "weighted" else 1.0
+            each = _mean_of(each, shares, means.get(k), balanced, split)
+        elif by_row:
+            each.influence = lambda c, b=base: read(c or 0)[0][b].influence(None)  # type: ignore[misc]
+        results.append(each)
+    return results
+
+
+def _side_by_side(readings: Sequence[Reading]) -> Reading:
+    first = readings[0]
+
+    def stack(field: str) -> Array:
+        shape = first.value.shape
+        return np.stack([np.broadcast_to(getattr(r, field), shape) for r in readings], axis=-1)
+
+    variance = None if first.variance is None else stack("variance")
+    return replace(
+        first, value=stack("value"), variance=variance, size=stack("size"), bias=stack("bias")
+    )
+
+
+def _mean_of(
+    each: Reading, shares: Floats, mean: _Average | None, balanced: bool, split: bool
+) -> Reading:
+    reading = Reading(known_mean(each.value, shares))
+    if mean is None:
+        return reading
+    known, units = ~np.isnan(each.value), mean.units
+    influence = mean.finish(reading.value, (known * shares).sum(axis=-1))
+    if balanced:
+        # Each class's weights were scaled to add up to 1, so only differences within it count.
+        rows, mass = units.rows, class_weights(units.rows, split)
+        centre = ratio_or_zero(class_weights(rows, split, units.weighted(influence)), mass)
+        influence = (influence - centre) / mass
+    reading.variance, reading.influence = units.variance(influence), lambda _: influence
+    reading.units, reading.freedom = units, units.freedom
+    reading.size = (known * each.size).sum(axis=-1)
+    reading.bias = known_mean(np.where(known, each.bias, np.nan), shares)
+    return reading

@@ -1,0 +1,112 @@
+"""Checked rows, and a description of them that needs no rows."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from clfeval.base.arrays import Array
+from clfeval.inputs.numbers import Scores
+from clfeval.inputs.score_kinds import ScoreKind
+
+Task: TypeAlias = Literal["binary", "multiclass", "multilabel"]
+
+
+@dataclass(frozen=True)
+class Model:
+    """One model's columns, and how they were taken."""
+
+    name: str
+    # None if the model has only predicted labels.
+    kind: ScoreKind | None
+    # One number, or one for each label of a multilabel task. None: not thresholded.
+    threshold: Any = None
+    # Where its labels come from: a column, the threshold, the best-scored class, or nowhere.
+    labels: Literal["given", "threshold", "argmax"] | None = None
+
+    @property
+    def has_probabilities(self) -> bool:
+        return self.kind in ("probability", "logit")
+
+
+@dataclass(frozen=True)
+class Study:
+    """What was read."""
+
+    task: Task
+    # As text. A binary task's are the negative, then the positive.
+    classes: list[str]
+    models: list[Model]
+    # With `count`, the rows that were stood for.
+    rows: int
+    name: str | None = None
+    truth: str | None = None
+    lower: bool = False
+    by: list[str] = field(default_factory=list)
+    segments: list[str] = field(default_factory=list)
+    # Text grades that served as the score, lowest first. A grade's score is its position.
+    grades: list[str] = field(default_factory=list)
+    weighted: bool = False
+    clusters: int | None = None
+    dropped: int = 0
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Rows, none with a weight of zero.
+
+    `truth` and each of `predicted` hold booleans (binary), class codes (multi-class) or a
+    boolean column per label (multilabel). `scores` and `predicted` have an entry per model.
+    `weight` is sampling weight times `count`. `squares` is count times squared sampling
+    weight, and None where that equals `weight`. `cluster` and `segment` hold codes.
+    """
+
+    study: Study
+    truth: Array
+    scores: list[Scores | None]
+    predicted: list[Array | None]
+    weight: Array | None = None
+    squares: Array | None = None
+    count: Array | None = None
+    cluster: Array | None = None
+    segment: Array | None = None
+
+    def __len__(self) -> int:
+        return len(self.truth)
+
+    def take(self, rows: Array) -> "Dataset":
+        """The rows at these positions. The study is unchanged."""
+
+        def pick(values: Array | None) -> Any:
+            return None if values is None else values.take(rows, axis=0)
+
+        return replace(
+            self,
+            scores=[each and each._replace(values=pick(each.values)) for each in self.scores],
+            predicted=list(map(pick, self.predicted)),
+            **{
+                name: pick(getattr(self, name))
+                for name in ("truth", "weight", "squares", "count", "cluster", "segment")
+            },
+        )
+
+    def recounted(self, count: Array) -> "Dataset":
+        """The same rows, each standing for another number of rows."""
+        change = count if self.count is None else count / self.count
+        return replace(
+            self,
+            count=count,
+            weight=self.weight * change if self.squares is not None else count,
+            squares=None if self.squares is None else self.squares * change,
+        )
+
+    def is_class(self, class_: int | None) -> Array:
+        """True for the rows of a class; of the positive class in a binary task."""
+        return self.column(self.truth, class_)
+
+    def column(self, labels: Array, class_: int | None) -> Array:
+        """True where `truth`, or one of `predicted`, names a class."""
+        if self.study.task == "binary":
+            return labels
+        return labels[:, class_] if labels.ndim == 2 else np.asarray(labels == class_)

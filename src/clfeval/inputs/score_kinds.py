@@ -1,0 +1,84 @@
+"""Whether scores are probabilities, logits or just ranks."""
+
+from typing import Literal, TypeAlias, get_args
+
+import numpy as np
+
+from clfeval.base.arrays import Array
+from clfeval.base.blockwise import fill
+from clfeval.base.errors import InputError, check_choice, option
+from clfeval.base.threads import block_map, rows_per_block
+from clfeval.inputs.numbers import Scores, check_probabilities
+from clfeval.inputs.origin import Origin
+
+ScoreKind: TypeAlias = Literal["probability", "logit", "rank"]
+
+
+def resolve_kind(
+    scores: Scores,
+    origin: Origin,
+    stated: ScoreKind | None = None,
+    *,
+    lower: bool = False,
+    exclusive: bool = False,
+) -> ScoreKind:
+    """The stated kind, checked; or else `probability` if the scores can be, and `rank` if not.
+
+    `exclusive` says that the columns are classes whose probabilities must add up to 1.
+    """
+    if stated is None:
+        in_range = not lower and scores.low >= 0 and scores.high <= 1
+        return "probability" if in_range and not (exclusive and _off_one(scores).any()) else "rank"
+    check_choice("score_kind", stated, get_args(ScoreKind))
+    if stated != "rank" and lower:
+        raise InputError(
+            f"A {stated} rises with the chance of a positive, so {option('direction', 'lower')} "
+            f"does not fit it. Name the other label in {option('positive')}"
+        )
+    if stated == "probability":
+        remedy = f"For other scores use {option('score_kind', 'logit')} or {option('score_kind', 'rank')}"
+        check_probabilities(scores, origin, remedy)
+        if exclusive and (off := _off_one(scores)).any():
+            raise origin.fault(off, "class probabilities that do not add up to 1", remedy)
+    return stated
+
+
+def _off_one(scores: Scores) -> Array:
+    rows, classes = scores.values.shape
+    # Room for float16, and for each class to be rounded to four decimals.
+    slack = 0.0201 + classes * 5e-5
+
+    def off(at: slice) -> Array:
+        return np.asarray(abs(np.einsum("ij->i", scores.values[at], dtype=np.float64) - 1) > slack)
+
+    return fill(off, rows, np.bool_, classes)
+
+
+def to_probabilities(values: Array, kind: ScoreKind) -> Array:
+    """The sigmoid of logits, value by value; probabilities as they are."""
+    if kind != "logit":
+        return values
+    odds_against = np.negative(values, dtype=np.float64)
+    with np.errstate(over="ignore"):
+        np.exp(odds_against, out=odds_against)
+    odds_against += 1
+    return np.asarray(np.reciprocal(odds_against, out=odds_against))
+
+
+def class_log_odds(logits: Array) -> Array:
+    """Each class's log odds against the rest.
+
+    Their sigmoid is the softmax, but they keep their order where that would round to 1.
+    """
+    out = np.empty(logits.shape)
+
+    def convert(at: slice) -> None:
+        shifted = np.subtract(logits[at], logits[at].max(axis=1, keepdims=True), dtype=np.float64)
+        odds, top = np.exp(shifted), shifted == 0
+        below = np.where(top, 0, odds).sum(axis=1, keepdims=True)
+        tops = top.sum(axis=1, keepdims=True)
+        rest = np.where(top, below + (tops - 1), below + tops - odds)
+        out[at] = shifted - np.log(np.maximum(rest, np.finfo(np.float64).tiny))
+
+    block_map(convert, len(logits), rows_per_block(logits.shape[1]))
+    return out

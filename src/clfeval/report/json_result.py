@@ -1,0 +1,70 @@
+"""The JSON result. Within a format number, keys are only ever added."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+import polars.selectors as cs
+
+from clfeval import __version__
+from clfeval.inputs.containers import library_of
+
+if TYPE_CHECKING:
+    from clfeval.evaluation.result import Evaluation
+
+FORMAT = 1
+
+
+def contents(ev: "Evaluation") -> dict[str, Any]:
+    """Every entry of the result: plain values, Polars tables, or objects with `to_dict()`."""
+    study, intervals = ev.study, ev.settings.intervals
+    return {
+        "format": FORMAT,
+        "clfeval": __version__,
+        "task": study.task,
+        "rows": study.rows,
+        "dropped": study.dropped,
+        "classes": study.classes,
+        "positive": study.classes[1] if study.task == "binary" else None,
+        "direction": "lower" if study.lower else "higher",
+        "models": [
+            {"name": m.name, "score_kind": m.kind, "threshold": m.threshold, "labels": m.labels}
+            for m in study.models
+        ],
+        "by": study.by,
+        "weighted": study.weighted,
+        "clusters": study.clusters,
+        "intervals": asdict(intervals),
+        "parameters": ev.settings.parameters,
+        "metrics": ev.metric_table(),
+        "comparisons": ev.comparison_table(),
+        "gaps": ev.gap_table(),
+        **ev.extras,
+        "notes": ev.notes,
+    }
+
+
+def to_json(ev: "Evaluation") -> str:
+    entries = (f"{json.dumps(key)}: {_encode(value)}" for key, value in contents(ev).items())
+    return "{" + ",\n".join(entries) + "}\n"
+
+
+def _encode(value: Any) -> str:
+    if library_of(value) == "pandas":
+        value = pl.DataFrame({str(k): v.tolist() for k, v in value.items()}, strict=False)
+    if isinstance(value, pl.DataFrame):
+        finite = pl.when(cs.float().is_finite()).then(cs.float())
+        lines = value.with_columns(finite).write_ndjson().rstrip("\n").replace("\n", ",\n ")
+        return f"[\n {lines}]" if lines else "[]"
+    if hasattr(value, "to_dict"):
+        value = value.to_dict()
+    if isinstance(value, Mapping):
+        return (
+            "{" + ", ".join(f"{json.dumps(str(k))}: {_encode(v)}" for k, v in value.items()) + "}"
+        )
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(_encode, value)) + "]"
+    value = value.item() if hasattr(value, "item") else value
+    return "null" if isinstance(value, float) and value - value != 0 else json.dumps(value)
