@@ -10,7 +10,7 @@ import polars as pl
 
 from clfeval.base.arrays import Array
 from clfeval.base.errors import InputError, listing, option
-from clfeval.inputs.containers import library_of
+from clfeval.inputs.containers import library_of, to_array
 from clfeval.inputs.labels import GAP, encode
 from clfeval.inputs.origin import Column
 
@@ -78,7 +78,7 @@ def _distinct(column: Column, *, keep_time: bool) -> tuple[Array, list[Any]]:
         values = values.dt if hasattr(values, "dt") else values
         values = np.asarray(values.tz_localize(None), "datetime64[us]")
     elif library == "pandas":
-        values = np.where(np.asarray(values.isna()), None, np.asarray(values, object)).tolist()
+        values = to_array(values, column.origin)
     if isinstance(values, np.ndarray) and values.dtype.kind == "M":
         values = pl.Series(values.astype("datetime64[D]"))
     elif library == "pyarrow":

@@ -1,6 +1,7 @@
 """Truth from a second table, matched to the predictions by id or by position."""
 
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,9 +37,7 @@ class JoinedFrame:
         self._names = [predictions.name, truth.name]
         if predictions.name == truth.name:
             self._names = ["the predictions", "the truth"]
-        self._truth_columns = [
-            find_column(name, truth.columns, truth.name) for name in truth_columns
-        ]
+        self._truth_columns = [found for name in truth_columns for found in _matching(name, truth)]
         self._ids = [
             [find_column(name, side.columns, where) for name in id_columns]
             for side, where in zip(self._sides, self._names, strict=True)
@@ -49,8 +48,15 @@ class JoinedFrame:
         self.dropped = 0
 
     def load(self, wanted: Sequence[tuple[str, Role]]) -> list[Column]:
-        """The wanted columns. A truth column's name in the role `number` means the scores."""
-        sources = [self._source(name, role) for name, role in wanted]
+        """The wanted columns.
+
+        Both sides may use a truth column's name. It means the predictions' column when it is
+        wanted as numbers, or as labels for a second time, and otherwise the truth.
+        """
+        sources: list[tuple[int, str]] = []
+        unread = set(self._truth_columns)
+        for name, role in wanted:
+            sources.append(self._source(name, role, unread))
         found: dict[int, Column] = {}
         lengths = []
         for side, frame in enumerate(self._sides):
@@ -70,12 +76,17 @@ class JoinedFrame:
             )
         return [found[at] for at in range(len(wanted))]
 
-    def _source(self, name: str, role: Role) -> tuple[int, str]:
+    def _source(self, name: str, role: Role, unread: set[str]) -> tuple[int, str]:
         """The side that a column comes from, and its name there."""
-        alike = [each for each in self._truth_columns if _fold(each) == _fold(name)]
-        if alike and role == "label" and (name in alike or name not in self._sides[1].columns):
-            return 1, name if name in alike else alike[0]
-        return (0 if name in self._sides[0].columns else 1), name
+        predictions, truth = self._sides
+        alike = (each for each in self._truth_columns if _fold(each) == _fold(name))
+        own = name if name in truth.columns else next(alike, None)
+        if role == "label" and own in unread:
+            unread.remove(own)
+            return 1, own
+        if role in ("text", "date") and name in self._truth_columns:
+            return 1, name
+        return (0 if name in predictions.columns else 1), name
 
     def _placed(self, column: Column, side: int) -> Column:
         def locate(row: int) -> str:
@@ -142,6 +153,14 @@ def join_truth(
 ) -> JoinedFrame:
     """Join by the id columns, or by position without any. Rows are matched on the first `load`."""
     return JoinedFrame(predictions, truth, truth_columns, id_columns, drop_unmatched)
+
+
+def _matching(name: str, truth: Frame) -> list[str]:
+    """The truth's column of this name, or its columns that match a glob."""
+    matches = [each for each in truth.columns if fnmatchcase(each, name)]
+    if matches and name not in truth.columns:
+        return matches
+    return [find_column(name, truth.columns, truth.name)]
 
 
 def _fold(name: str) -> str:

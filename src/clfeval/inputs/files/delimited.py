@@ -8,30 +8,34 @@ module reads the others.
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
 from itertools import chain, islice
+from operator import call
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from clfeval.base.arrays import Array
 from clfeval.base.errors import InputError, plural
+from clfeval.base.threads import thread_map
+from clfeval.inputs.files.dialect import find_dialect
 from clfeval.inputs.files.header import (
     SAMPLE_ROWS,
     find_header,
-    has_number,
     is_blank,
+    is_number,
     refuse_totals,
 )
 from clfeval.inputs.files.number_cells import decimal_mark_of
+from clfeval.inputs.files.regular import may_have_empty_row, regular_lines
 from clfeval.inputs.files.stream import line_blocks
 from clfeval.inputs.files.table import Chunk, Table, Types
 
 _LONGEST_CELL = 1 << 26
-_SNIFFED_CHARACTERS = 1 << 13
-_QUOTE, _NEWLINE, _RETURN = b'"\n\r'
+_TAIL_BYTES = 1 << 16
 
 
 class Record(NamedTuple):
@@ -49,9 +53,7 @@ class DelimitedTable(Table):
         self.path, self.name = path, name
         csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
         lines = list(islice(_lines(head), SAMPLE_ROWS))
-        self.separator, self.escape = _dialect(lines)
-        if _is_one_column(lines, self.separator):
-            self.separator = "\t"
+        self.separator, self.escape = find_dialect(lines)
         records = list(islice(self._records(iter([head]), 1, sample=True), SAMPLE_ROWS))
         rows = [record.cells for record in records]
         # Unquoted decimal commas between commas also make rows longer than their header.
@@ -104,30 +106,35 @@ class DelimitedTable(Table):
     def _regular(self, block: bytes, line: int, types: Types) -> Chunk | None:
         if self.escape and self.escape.encode() in block:
             return None
-        if self.header and len(self.names) > 1 and self.header.lines[0].encode() in block:
-            return None
-        lines = _regular_lines(block, ord(self.separator), len(self.names))
-        if lines is None:
-            return None
-        try:
-            columns = self._parse(block, types)
-        except pl.exceptions.ComputeError:
-            columns = self._parse(block, dict.fromkeys(types, pl.String()))
-        if any(len(column) != len(lines) for column in columns.values()):
+        steps: list[Callable[[], Any]] = [
+            partial(regular_lines, block, ord(self.separator), len(self.names)),
+            partial(self._parse, block, types),
+        ]
+        lines, columns = thread_map(call, steps, at_least=2 if len(block) > 1 << 20 else 3)
+        if (
+            lines is None
+            or not columns
+            or any(len(each) != len(lines) for each in columns.values())
+        ):
             return None
         # Only the other columns can tell an empty row from a row with gaps.
-        if len(self.names) > 1 and _may_have_empty_row(columns.values()):
+        if len(self.names) > 1 and may_have_empty_row(columns.values()):
+            return None
+        # A repeated header would have failed to parse as numbers, unless its names are numbers.
+        parsed = [self.names[at] for at, column in columns.items() if column.dtype.is_numeric()]
+        unproved = len(self.names) > 1 and all(map(is_number, parsed))
+        if unproved and self.header and self.header.lines[0].encode() in block:
             return None
         places = range(line, line + len(lines)) if isinstance(lines, range) else lines + line
         return Chunk(columns, places)
 
-    def _parse(self, block: bytes, types: Types) -> dict[int, pl.Series]:
-        schema = {str(at): types.get(at, pl.String()) for at in range(len(self.names))}
-        # The leading line keeps Polars from skipping empty first cells as a preamble.
-        first = self.separator.join(schema).encode() + b"\n"
-        scan = pl.scan_csv(first + block, schema=schema, separator=self.separator)
-        frame = scan.select(map(str, types)).collect()
-        return {at: frame[str(at)] for at in types}
+    def _parse(self, block: bytes, types: Types) -> dict[int, pl.Series] | None:
+        text = {str(at): pl.String() for at in range(len(self.names))}
+        for schema in (text | {str(at): dtype for at, dtype in types.items()}, text):
+            scan = pl.scan_csv(block, has_header=False, schema=schema, separator=self.separator)
+            with suppress(pl.exceptions.PolarsError, OSError):
+                return dict(zip(types, scan.select(map(str, types)).collect(), strict=True))
+        return None
 
     def _irregular(self, blocks: Iterator[bytes], line: int, types: Types) -> tuple[Chunk, int]:
         cells: dict[int, list[str]] = {at: [] for at in types}
@@ -202,7 +209,7 @@ class DelimitedTable(Table):
         return next(self._reader(lines), [])
 
     def _refuse_totals(self, block: bytes, line: int) -> None:
-        tail = block[-_SNIFFED_CHARACTERS:].decode(errors="ignore").splitlines()
+        tail = block[-_TAIL_BYTES:].decode(errors="ignore").splitlines()
         rows = [cells for text in tail[-20:] if not is_blank(cells := self._split([text]))]
         if rows:
             above = [row for row in self.sample if row != rows[-1]] + rows[:-1]
@@ -211,69 +218,3 @@ class DelimitedTable(Table):
 
 def _lines(block: bytes) -> Iterator[str]:
     return io.TextIOWrapper(io.BytesIO(block), "utf-8", newline="")
-
-
-def _dialect(lines: list[str]) -> tuple[str, str]:
-    """The separator and the escape character."""
-    from clevercsv import Sniffer
-
-    ends = np.cumsum([len(line) for line in lines])
-    sample = "".join(lines[: max(5, int(np.searchsorted(ends, _SNIFFED_CHARACTERS)))])
-    found = Sniffer().sniff(sample.replace("\0", ""), delimiters=list(",;\t| "))
-    if found is None:
-        return ",", ""
-    escapes_quotes = found.escapechar == "\\" and '\\"' in sample
-    return found.delimiter or "\t", "\\" if escapes_quotes else ""
-
-
-def _is_one_column(lines: list[str], separator: str) -> bool:
-    """Whether what looks like a separator is a decimal comma, or a space within labels."""
-    if separator == ",":
-        return "," not in lines[0] and all(re.fullmatch(r"[-\d]*,?\d*%?\s*", x) for x in lines[1:])
-    rows = [line.split() for line in lines if line.strip()]
-    if separator != " " or '"' in lines[0]:
-        return False
-    if not any(map(has_number, rows)):
-        return len(set(map(len, rows))) > 1 or len(set(rows[0])) < len(rows[0])
-    return len(rows[0]) == 1 and any(map(has_number, rows[1:2]))
-
-
-def _regular_lines(block: bytes, separator: int, width: int) -> range | Array | None:
-    """Each row's line within a block, if all have `width` cells and quotes only around cells."""
-    data = np.frombuffer(block, np.uint8)
-    if data[-1] != _NEWLINE:
-        return None
-    if b"\r" in block and (data[np.flatnonzero(data == _RETURN) + 1] != _NEWLINE).any():
-        return None
-    is_mark = (data == separator) | (data == _NEWLINE)
-    quoted = b'"' in block
-    marks = np.flatnonzero(is_mark | (data == _QUOTE) if quoted else is_mark)
-    every = kinds = data[marks]
-    if quoted:
-        is_quote = every == _QUOTE
-        quotes = marks[is_quote]
-        beside = np.zeros(256, np.bool_)
-        beside[[separator, _NEWLINE, _RETURN, _QUOTE]] = True
-        if len(quotes) % 2 or not beside[data[np.r_[quotes[::2] - 1, quotes[1::2] + 1]]].all():
-            return None
-        outside = ~(np.logical_xor.accumulate(is_quote) | is_quote)
-        kinds = every[outside]
-    rows = int(np.count_nonzero(kinds == _NEWLINE))
-    if len(kinds) != rows * width or (kinds[width - 1 :: width] != _NEWLINE).any():
-        return None
-    if not quoted or np.count_nonzero(every == _NEWLINE) == rows:
-        return range(rows)
-    return np.r_[0, np.flatnonzero(outside[every == _NEWLINE])[:-1] + 1]
-
-
-def _may_have_empty_row(columns: Iterable[pl.Series]) -> bool:
-    empty = pl.Series([True])
-    for column in sorted(columns, key=lambda each: not each.dtype.is_numeric()):
-        blanks: Sequence[str] = []
-        if not column.dtype.is_numeric():
-            texts = column if column.dtype == pl.String else column.unique().cast(pl.String)
-            blanks = texts.filter(texts.str.strip_chars() == "").unique().to_list()
-        if not blanks and not column.has_nulls():
-            return False
-        empty &= column.is_null() | column.is_in(blanks) if blanks else column.is_null()
-    return empty.any()

@@ -59,7 +59,7 @@ class JsonLinesTable(Table):
             line += lines
 
     def _parse(self, block: bytes, types: Types) -> dict[int, pl.Series] | None:
-        text = dict.fromkeys(types, pl.String())
+        text: dict[int, pl.DataType] = dict.fromkeys(types, pl.String())
         numbers = text | {at: dtype for at, dtype in types.items() if dtype == pl.Float64}
         for attempt in [numbers] if numbers == text else [numbers, text]:
             schema = {self.names[at]: dtype for at, dtype in attempt.items()}

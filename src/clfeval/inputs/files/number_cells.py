@@ -13,10 +13,11 @@ from clfeval.inputs.origin import Origin
 # How R, Excel, SAS, pandas and databases write "no number", in lower case.
 NO_NUMBER = ["", "na", "n/a", "#n/a", "#nv", "nan", "null", "none", "<na>", ".", "\\n"]
 
-_SPELLINGS: dict[DecimalMark, str] = {
+_GROUP_MARKS: dict[DecimalMark, str] = {".": ",", ",": "."}
+_SPELLINGS = {
     mark: rf"^[-+]?([0-9]*|[1-9][0-9]{{0,2}}([{group} '\u2019][0-9]{{3}})+)"
     rf"(\{mark}[0-9]*)?(e[-+]?[0-9]+)?$"
-    for mark, group in ((".", ","), (",", "."))
+    for mark, group in _GROUP_MARKS.items()
 }
 _TELLING = re.compile(r"\s*-?(?:0([.,])\d+|\d+([.,])(?:\d\d?|\d{4,}))\s*%?\s*")
 _MARK_NAMES = {".": "point", ",": "comma"}
@@ -82,7 +83,7 @@ class NumberCells:
         mark = self.mark or "."
         mixed = f"but other cells have a decimal {_MARK_NAMES[mark]}. Use one decimal mark"
         _refuse(~fits[mark], cells, origin, mixed)
-        group = "," if mark == "." else "."
+        group = _GROUP_MARKS[mark]
         text = text.str.replace_many([group, " ", "'", "\u2019", mark], ["", "", "", "", "."])
         if not percent.any() and (whole := _cast(text, pl.Int64())) is not None:
             return whole
