@@ -13,7 +13,7 @@ _TEXT = ("json", "markdown")
 
 
 def check_targets(targets: Mapping[str, str], inputs: Iterable[str | Path | None]) -> None:
-    """Refuse, before any work, a target that cannot be written or would overwrite something in use."""
+    """Refuse, before any work, a target that cannot be written or is already in use."""
     taken = {
         Path(each).expanduser().resolve(): "an input" for each in inputs if each and each != "-"
     }

@@ -117,7 +117,7 @@ class Evaluation:
         return self.output(self.comparison_table(metrics, baseline=baseline))
 
     def gaps(self, metrics: Names = None) -> Any:
-        """Each segment minus all the other rows. `p_holm` is adjusted for the number of segments."""
+        """Each segment minus all other rows. `p_holm` is adjusted for the number of segments."""
         return self.output(self.gap_table(metrics))
 
     def trivial(self, metric: str | Metric, *, class_: Any = None) -> float:

@@ -36,7 +36,8 @@ def tidy(
         shape = block.estimates.value.shape
         if not (len(shape) == 2 if axis else block.split):
             return np.zeros(shape, np.int32)
-        return np.broadcast_to(np.indices(shape, np.int32, sparse=True)[axis] + 1, shape)
+        steps: Array = np.indices(shape, np.int32, sparse=True)[axis] + 1
+        return np.broadcast_to(steps, shape)
 
     segment, class_ = (joined((positions(b, axis) for b in blocks), np.int32) for axis in (0, 1))
     model = np.array([block.model for block in blocks], np.int32)[owner]

@@ -22,9 +22,11 @@ def base_rates(source: Source) -> Array:
 
 
 def trivial_source(source: Source) -> MemorySource:
-    """A few weighted rows with the same base rates, scored with those and given the likeliest label."""
+    """A few weighted rows with the same base rates as scores, and the likeliest label."""
     study, rates = source.study, base_rates(source)
     scores: Array | None
+    truth: Array
+    predicted: Array
     if study.task == "multiclass":
         truth = np.flatnonzero(rates)
         weight, predicted = rates[truth], np.full(len(truth), rates.argmax())

@@ -47,9 +47,8 @@ class Resampler:
         self.rows, self.seed = distinct_rows(rows), seed
         assert self.rows.count is not None
         assert self.rows.weight is not None
-        self.clusters = (
-            None if rows.cluster is None else np.unique(self.rows.cluster, return_inverse=True)[1]
-        )
+        cluster = self.rows.cluster
+        self.clusters = None if cluster is None else np.unique(cluster, return_inverse=True)[1]
         # How many copies there are of each unit, and what one copy adds to each row's weight.
         self.copies = self.rows.count if self.clusters is None else np.ones(self.clusters.max() + 1)
         self.unit_weight = self.rows.weight / (self.copies if self.clusters is None else 1)
@@ -174,7 +173,7 @@ class _Reweighted:
 def from_replicates(
     value: Array, replicates: Array, confidence: float, acceleration: Array | None = None
 ) -> Estimates:
-    """The percentile interval, or BCa if given its acceleration. Undefined resamples are left out."""
+    """The percentile interval, or BCa if given its acceleration. NaN resamples are left out."""
     found = Estimates.bare(value)
     ordered = np.sort(replicates, axis=0)
     known = np.count_nonzero(~np.isnan(ordered), axis=0)

@@ -155,10 +155,15 @@ class CountReader:
         reading.size = ratio_or_zero(self.counts.total**2, self.squares.sum(axis=0))[..., 0]
 
     def _each(self, metric: Metric, reading: Reading) -> None:
-        counts, formula = self.counts.apart(), metric.__call__
-        if metric.interval == "total":
-            reading.total = self._shaped(total := counts.total)
-            formula = lambda table: ratio(metric(table), table.total) * total  # noqa: E731
+        counts = self.counts.apart()
+
+        def formula(table: Counts) -> Floats:
+            if metric.interval != "total":
+                return metric(table)
+            # The number of rows is given; only a count's share of them varies.
+            return ratio(metric(table), table.total) * counts.total
+
+        reading.total = self._shaped(counts.total)
         slopes = gradient(formula, counts)
         reading.influence = lambda class_: self._of_class(slopes, class_ or 0)
         reading.size = self._shaped(self._size(metric))

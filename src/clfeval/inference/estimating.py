@@ -140,7 +140,8 @@ def resample(
     if figures * settings.resamples > MOST_REPLICATE_VALUES:
         raise InputError(
             f"{settings.resamples:,} resamples of {figures:,} figures pass the limit of "
-            f"{MOST_REPLICATE_VALUES:,} values. Ask for fewer with {option('metrics')} or {option('resamples')}"
+            f"{MOST_REPLICATE_VALUES:,} values. Ask for fewer with {option('metrics')} or "
+            f"{option('resamples')}"
         )
     replicates = resampler.replicates(settings.resamples, read)
     leave_outs = resampler.leave_outs(read) if settings.method == "bca" else None

@@ -58,7 +58,7 @@ def deal_folds(rows: Dataset, folds: int, seed: int) -> tuple[Dataset, Array]:
     if not 2 <= folds <= units:
         unit = "row" if rows.cluster is None else "cluster"
         raise InputError(
-            f"{folds} folds cannot be made of {plural(units, unit)}. Use 2 or more, and no more than that"
+            f"{folds} folds cannot be made of {plural(units, unit)}. Use from 2 to that many"
         )
     if rows.cluster is not None:
         cluster = np.unique(rows.cluster, return_inverse=True)[1]

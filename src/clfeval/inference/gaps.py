@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from clfeval.base.arrays import Array, ratio
+from clfeval.base.arrays import Array, Floats, ratio
 from clfeval.base.progress import advance
 from clfeval.inference.count_readings import CountReader
 from clfeval.inference.estimating import IntervalSettings
@@ -52,10 +53,10 @@ def gaps(
     passes = np.flatnonzero(direct.any(axis=0) & (segments > 1))
     for done, code in enumerate(passes):
         advance("Segments", done, len(passes))
-        wanted = np.flatnonzero(direct[:, code])
+        wanted = np.flatnonzero(direct[:, code]).tolist()
         study = replace(rows.study, segments=["segment", "rest"])
         halves = MemorySource(
-            replace(rows, study=study, segment=(rows.segment != code).view(np.int8))
+            replace(rows, study=study, segment=np.asarray(rows.segment != code).view(np.int8))
         )
         readings = measure(halves, model, [metrics[k] for k in wanted], True, by_row=clustered)
         for k, both in zip(wanted, readings, strict=True):
@@ -69,9 +70,9 @@ def gaps(
     ]
 
 
-def _record(rest: Reading, where: object, variance: object, size: object) -> None:
+def _record(rest: Reading, where: Any, variance: Floats, size: Floats) -> None:
     assert rest.variance is not None
-    rest.variance[where], rest.size[where] = variance, size  # type: ignore[call-overload]
+    rest.variance[where], rest.size[where] = variance, size
 
 
 def _can_subtract(source: MemorySource, metric: Metric) -> bool:
@@ -99,8 +100,8 @@ def _by_subtraction(
     influence = whole.influence(None)
     if metric.summary == "counts":
         reader = CountReader(units, model)
-        others = ClassCounts(*(sum_of_others(cell.T).T for cell in reader.counts))
-        rest.value = reader.values(with_risk(metric, source.study, model), others)
+        outside = ClassCounts(*(sum_of_others(cell.T).T for cell in reader.counts))
+        rest.value = reader.values(with_risk(metric, source.study, model), outside)
     elif metric.summary == "rows":
         mean = source.mean(model, metric, True)
         rest.value = ratio(sum_of_others(mean.total), sum_of_others(mean.weight))
@@ -179,7 +180,7 @@ def _combined(
         p_value = two_sided_p(ratio(z * value, np.where(value > 0, down, up)), inside.freedom)
     elif settings.method != "none":
         found.remark(True, "No interval: gaps have closed forms only")
-    why = f"Undefined in the rest of the rows, or past the limit of {MOST_ROW_PASSES:,} rows times segments"
+    why = f"Undefined in the other rows, or rows times segments pass {MOST_ROW_PASSES:,}"
     found.remark(np.isnan(value), why, drop_interval=True)
     found.remark(np.isnan(inside.value), f"Undefined: {metric.undefined}")
     return Difference(found, p_value)

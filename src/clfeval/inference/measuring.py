@@ -36,10 +36,9 @@ def for_task(metric: Metric, task: Task) -> Metric:
     if metric.formula is accuracy.formula and metric.average is None:
         return replace(metric, summary="rows", formula=_all_right)
     if metric.average == "samples":
-        interval = "score" if np.isfinite(metric.bounds).all() else "wald"
-        return replace(
-            metric, summary="rows", formula=_InEachRow(metric), settings={}, interval=interval
-        )  # type: ignore[arg-type]
+        bounded = np.isfinite(metric.bounds).all()
+        each_row = replace(metric, summary="rows", formula=_InEachRow(metric), settings={})
+        return replace(each_row, interval="score" if bounded else "wald")
     return metric
 
 

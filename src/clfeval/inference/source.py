@@ -59,7 +59,7 @@ class Source(Protocol):
 
 
 class Problem(NamedTuple):
-    """A view's scores and labels. Each row gives `repeats` of them, at `factor` times its weight."""
+    """A view's scores and labels: `repeats` for each row, at `factor` times its weight."""
 
     scores: Scores
     positive: Array

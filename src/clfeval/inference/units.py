@@ -15,7 +15,7 @@ from clfeval.inputs.dataset import Dataset
 
 
 class Units:
-    """Rows, or clusters of them, within each segment if `split`. Results have an entry per segment."""
+    """Rows, or clusters of them, within each segment if `split`. Results are per segment."""
 
     def __init__(self, rows: Dataset, split: bool) -> None:
         self.rows = rows
@@ -85,7 +85,7 @@ def _distinct(codes: Array, size: int) -> tuple[Array, Array]:
 
 
 def label_table(rows: Dataset) -> Dataset:
-    """Pool the rows that agree in truth, predictions, segment and cluster, where that gains much."""
+    """Pool the rows that agree in truth, predictions, segment and cluster, if that gains much."""
     bare = replace(rows, scores=[None] * len(rows.scores))
     classes = len(rows.study.classes)
     columns = [(rows.truth, classes), *((each, classes) for each in rows.predicted)]
@@ -97,7 +97,7 @@ def label_table(rows: Dataset) -> Dataset:
         return bare
 
     def cell(at: slice) -> Array:
-        code = present[0][0][at].astype(np.int32 if cells < 2**31 else np.int64)
+        code: Array = present[0][0][at].astype(np.int32 if cells < 2**31 else np.int64)
         for codes, size in present[1:]:
             code *= size
             code += codes[at]

@@ -51,7 +51,7 @@ def check_parts(parts: Parts, request: Request) -> tuple[int, list[str], list[st
         )
     if not all(part.values.all() for part in sizes):
         counted = np.logical_and.reduce([part.values != 0 for part in sizes])
-        notes.append(f"Left out {plural(np.count_nonzero(~counted), 'row')} of zero weight.")
+        notes.append(f"Left out {plural((~counted).sum(), 'row')} of zero weight.")
         _keep(every, counted, "has a weight or count of zero")
     for part in scores:
         part.values = check_finite(part.values, part.column.origin, remedy)

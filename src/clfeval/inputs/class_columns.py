@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import takewhile
 
 from clfeval.base.errors import InputError, listing, option
 from clfeval.inputs.classes import label_text
@@ -49,10 +49,14 @@ def _key(text: str) -> str:
     return label_text(text).removesuffix(".0")
 
 
+def _shared_start(names: Sequence[str]) -> int:
+    letters = zip(*names, strict=False)
+    return len(list(takewhile(lambda each: len(set(each)) == 1, letters)))
+
+
 def _by_name(columns: Sequence[str], labels: Sequence[str]) -> list[str] | None:
     """Cut what the names share from both ends, until every label is one of them."""
-    head = len(commonprefix(list(columns)))
-    tail = len(commonprefix([name[::-1] for name in columns]))
+    head, tail = _shared_start(columns), _shared_start([name[::-1] for name in columns])
     for spell in (_key, lambda text: re.sub(r"[\s_.]+", " ", _key(text).lower())):
         wanted = {spell(label): label for label in labels}
         found = []

@@ -97,7 +97,7 @@ class Dataset:
         return replace(
             self,
             count=count,
-            weight=self.weight * change if self.squares is not None else count,
+            weight=count if self.squares is None or self.weight is None else self.weight * change,
             squares=None if self.squares is None else self.squares * change,
         )
 

@@ -77,7 +77,7 @@ def shared_classes(labels: dict[str, Labels]) -> Array:
     if len(text) > 1:
         raise InputError(
             f"{text[True]} holds text ({listing(labels[text[True]].classes, 3)}) but {text[False]} "
-            f"holds numbers ({listing(labels[text[False]].classes, 3)}). Use the same labels in both"
+            f"holds numbers ({listing(labels[text[False]].classes, 3)}). Use one kind in both"
         )
     return np.unique(np.concatenate([each.classes for each in labels.values()]))
 
@@ -140,7 +140,9 @@ def _by_sorting(array: Array) -> Labels:
 def _from_fixed_text(array: Array) -> Labels:
     """Comparing text is slow, so rows are coded by a hash and then checked against it."""
     array = np.ascontiguousarray(array)
-    letters = array.view(np.uint32 if array.dtype.kind == "U" else np.uint8).reshape(len(array), -1)
+    letters: Array = array.view(np.uint32 if array.dtype.kind == "U" else np.uint8).reshape(
+        len(array), -1
+    )
     width = letters.shape[1]
     mix = np.random.default_rng(0).integers(1 << 32, size=width, dtype=np.uint32) | np.uint32(1)
     hashes = fill(lambda at: np.einsum("ij,j->i", letters[at], mix) >> 16, len(array), np.uint16)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -25,7 +25,7 @@ _DEFAULT_THRESHOLDS = {"probability": 0.5, "logit": 0.0}
 
 
 def read_dataset(request: Request, frame: Frame | None = None, *, batch: bool = False) -> Dataset:
-    """Load, check and code the rows. A `batch` is one of many, and may be as odd as few rows are."""
+    """Load, check and code the rows. A `batch` is one of many, so any mix of segments is fine."""
     parts = find_parts(request, frame)
     if frame is not None:
         parts.load(frame)
@@ -34,7 +34,8 @@ def read_dataset(request: Request, frame: Frame | None = None, *, batch: bool = 
     if unmatched := getattr(frame, "dropped", 0):
         notes.append(f"Dropped {unmatched:,} of the predictions, which have no truth.")
     coded = code_task(parts, request, order)
-    segment, segments = None, []
+    segment = None
+    segments: list[str] = []
     if parts.by:
         columns = [(part.values, part.column.origin) for part in parts.by]
         segment, segments = read_segments(columns, plausible=not batch)
@@ -163,5 +164,4 @@ def _number(threshold: Any) -> float:
             value = None
     if not isinstance(value, Real) or not math.isfinite(value):
         raise InputError(f"{option('threshold', threshold)} is not a finite number. Give one")
-    number: float = value.item() if isinstance(value, np.generic) else value
-    return number
+    return int(value) if isinstance(value, Integral) else float(value)

@@ -36,7 +36,9 @@ def resolve_kind(
             f"does not fit it. Name the other label in {option('positive')}"
         )
     if stated == "probability":
-        remedy = f"For other scores use {option('score_kind', 'logit')} or {option('score_kind', 'rank')}"
+        remedy = "For other scores use " + " or ".join(
+            option("score_kind", kind) for kind in ("logit", "rank")
+        )
         check_probabilities(scores, origin, remedy)
         if exclusive and (off := _off_one(scores)).any():
             raise origin.fault(off, "class probabilities that do not add up to 1", remedy)

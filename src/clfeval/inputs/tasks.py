@@ -50,10 +50,11 @@ def code_task(parts: Parts, request: Request, order: Sequence[Any] | None) -> Co
     widths = {_width(each) for each in parts.scores.values()}
     if not widths:
         _check_predictions(truth, predicted)
-    if max(widths, default=0) > 2 or (not widths and len(listed or names) > 2):
-        if request.positive is None or widths or len(set(truth.names)) > 2:
-            own_order = order and [_spell(label, request) for label in order]
-            return _multiclass(parts, request, [truth, *predicted], names, listed, own_order)
+    # Where the truth has two labels and one is named positive, a third is a mistake.
+    two_meant = request.positive is not None and len(set(truth.names)) <= 2
+    if max(widths) > 2 if widths else len(listed or names) > 2 and not two_meant:
+        own_order = order and [_spell(label, request) for label in order]
+        return _multiclass(parts, request, [truth, *predicted], names, listed, own_order)
     if len(set(truth.names)) > 2:
         raise rules.third_label(truth, list(dict.fromkeys(truth.names)))
     if len(listed or ()) > 2:

@@ -54,7 +54,7 @@ class Metric:
         return self.formula(summary, **self.settings, **settings)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A declared metric takes its formula's place in the module, so pickle goes by way of it."""
+        """A metric takes its formula's place in the module, so pickle goes by way of it."""
         module = sys.modules.get(getattr(self.formula, "__module__", ""))
         declared = getattr(module, getattr(self.formula, "__name__", ""), None)
         if not isinstance(declared, Metric) or module is None or module.__name__ == "__main__":

@@ -196,7 +196,7 @@ def queue_rate(counts: Counts) -> Floats:
     source="Vickers and Elkin 2006",
 )
 def net_benefit(counts: Counts, *, risk: Floats) -> Floats:
-    """True positives per row, less false ones at the threshold's odds: (TP - FP t / (1 - t)) / N."""
+    """True positives less false ones at the threshold's odds: (TP - FP t / (1 - t)) / N."""
     return ratio(counts.tp - counts.fp * ratio(risk, 1 - risk), counts.total)
 
 

@@ -125,7 +125,8 @@ def to_notebook(ev: "Evaluation") -> str:
         if isinstance(item, str):
             return f'<p style="margin:4px 0;flex-basis:100%">{escaped(item)}</p>'
         body = "".join(row(cells, "td") for cells in item.rows)
-        return f'<table style="margin:4px 0"><thead>{row(item.header, "th")}</thead><tbody>{body}</tbody></table>'
+        head = row(item.header, "th")
+        return f'<table style="margin:4px 0"><thead>{head}</thead><tbody>{body}</tbody></table>'
 
     layout = "display:flex;flex-wrap:wrap;gap:0 24px;align-items:flex-start"
     return f'<div style="{layout}">{"".join(map(block, summarise(ev)))}</div>'
