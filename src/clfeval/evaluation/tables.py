@@ -23,7 +23,7 @@ def labelled(chosen: Selection, columns: Mapping[str, Any]) -> pl.DataFrame:
     return pl.DataFrame(dict(columns)).select(*names, pl.all())
 
 
-def _reader(chosen: Selection) -> CountReader:
+def count_reader(chosen: Selection) -> CountReader:
     if chosen.model.labels is None:
         raise InputError(
             f"Model {chosen.model.name!r} has no predicted labels. "
@@ -34,7 +34,7 @@ def _reader(chosen: Selection) -> CountReader:
 
 def confusion_cells(chosen: Selection) -> tuple[Array, list[str]]:
     """The matrix with the truth on its rows, and its classes."""
-    study, reader = chosen.source.study, _reader(chosen)
+    study, reader = chosen.source.study, count_reader(chosen)
     if study.task == "multiclass" and chosen.class_ is None:
         return reader.matrix()[0], study.classes
     if study.task == "multilabel" and chosen.class_ is None:
@@ -60,7 +60,7 @@ def confusion(
     chosen = self.select(model, segment, class_)
     whole = np.float64 if self.study.weighted else np.int64
     if self.task == "multilabel" and class_ is None and normalize is None:
-        cells = (each.astype(whole) for each in _reader(chosen).counts[0])
+        cells = (each.astype(whole) for each in count_reader(chosen).counts[0])
         columns = dict(zip(("tp", "fp", "fn", "tn"), cells, strict=True))
         return self.output(pl.DataFrame({"class": self.classes, **columns}))
     matrix, classes = confusion_cells(chosen)
@@ -78,7 +78,7 @@ def confusion(
 
 def confused_pair_table(chosen: Selection, top: int) -> pl.DataFrame:
     """`ev.confused_pairs()` in Polars. It never builds the full matrix."""
-    study, reader = chosen.source.study, _reader(chosen)
+    study, reader = chosen.source.study, count_reader(chosen)
     if study.task != "multiclass":
         raise InputError("Confused pairs need three classes or more. Use ev.confusion()")
     rows, classes = reader.rows, pl.Series(study.classes)

@@ -1,0 +1,220 @@
+"""A chart on matplotlib's axes, in a file, or as SVG for a page."""
+
+import hashlib
+import html
+import io
+import math
+import os
+import re
+import threading
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from clfeval.base.errors import InputError, plural
+from clfeval.charts import layout as sizes
+from clfeval.charts.layout import Layout, is_crowded, lay_out
+from clfeval.charts.matplotlib_marks import LITERAL, draw_mark
+from clfeval.charts.records import FAINT, PALETTE, Axis, Chart, Mark, Panel, paint
+
+# matplotlib's keywords for particular marks.
+Styles = Mapping[Mark, Mapping[str, Any]]
+
+_FOR_FILES = {"svg.fonttype": "none", "svg.hashsalt": "clfeval", "pdf.fonttype": 42}
+_UNDATED: dict[str, dict[str, Any]] = {
+    "png": {},
+    "pdf": {"CreationDate": None},
+    "svg": dict.fromkeys(("Creator", "Date", "Format", "Type")),
+}
+_settings_lock = threading.RLock()
+
+
+class Drawing(NamedTuple):
+    """The axes of each panel, and the main artist of each mark."""
+
+    axes: list[Any]
+    artists: dict[Mark, Any]
+
+
+def draw(chart: Chart, ax: Any = None, styles: Styles | None = None) -> Drawing:
+    """Draw on `ax`, which may be one for each panel; or else on a new figure of pyplot's."""
+    if ax is None:
+        from matplotlib import pyplot
+
+        return fill(pyplot.figure(), chart, styles)
+    given, panels = list(np.ravel(ax)), chart.panels
+    if len(given) == 1 and len(panels) > 1:
+        given = _divide(given[0], chart)
+    if len(given) < len(panels):
+        raise InputError(
+            f"This chart has {plural(len(panels), 'panel')}, and ax= holds {len(given)} axes. "
+            "Give one for each, or choose a model= or class_="
+        )
+    drawing = Drawing(given[: len(panels)], {})
+    for axes, panel in zip(given, panels, strict=False):
+        width = axes.bbox.width * 72 / axes.figure.dpi
+        drawing.artists.update(_panel(axes, panel, is_crowded(panel.x, width), styles or {}))
+        if title := "\n".join(filter(None, (chart.title * (len(panels) == 1), panel.title))):
+            axes.set_title(title, fontsize="medium", **LITERAL)
+    # What was on the axes before stays in the legend.
+    shown = (*given[0].lines, *given[0].patches, *given[0].collections, *drawing.artists.values())
+    _legend(given[0], shown, loc=panels[0].corner, fontsize="small")
+    return drawing
+
+
+def _divide(ax: Any, chart: Chart) -> list[Any]:
+    columns = min(chart.columns, len(chart.panels))
+    rows = math.ceil(len(chart.panels) / columns)
+    if (place := ax.get_subplotspec()) is None:
+        raise InputError("This chart has several panels. Give ax= a list with one axes for each")
+    grid, figure = place.subgridspec(rows, columns), ax.figure
+    ax.remove()
+    return [figure.add_subplot(grid[k]) for k in range(len(chart.panels))]
+
+
+def fill(figure: Any, chart: Chart, styles: Styles | None = None) -> Drawing:
+    """Size an empty figure for the chart, and draw it there."""
+    plan, drawing = lay_out(chart), Drawing([], {})
+    figure.set_layout_engine("none")
+    figure.set_size_inches(plan.width / 72, plan.height / 72)
+    for panel, box, title in zip(chart.panels, plan.boxes, plan.titles, strict=True):
+        (left, top), (right, bottom) = (
+            _place(plan, box.left + far * box.width, box.top + far * box.height) for far in (0, 1)
+        )
+        grid = figure.add_gridspec(left=left, right=right, top=top, bottom=bottom)
+        ax = figure.add_subplot(grid[0])
+        drawing.axes.append(ax)
+        _dress(ax, panel, box.width)
+        drawing.artists.update(_panel(ax, panel, plan.slanted, styles or {}))
+        size = sizes.LABEL if len(chart.panels) > 1 else sizes.TITLE
+        # A given height spares matplotlib a search for one.
+        ax.set_title(title, fontsize=size, x=0, y=1, ha="left", pad=6, **LITERAL)
+        for axis in (ax.xaxis, ax.yaxis):
+            axis.label.set_fontsize(sizes.LABEL)
+        ax.xaxis.set_label_coords(0.5, -plan.x_label / box.height)
+        ax.yaxis.set_label_coords(-plan.y_label / box.width, 0.5)
+    if plan.heading:
+        x, y = _place(plan, sizes.EDGE, sizes.EDGE)
+        figure.suptitle(plan.heading, x=x, y=y, ha="left", fontsize=sizes.TITLE, **LITERAL)
+    _legend(
+        drawing.axes[0],
+        list(drawing.artists.values()),
+        loc="upper center",
+        bbox_to_anchor=_place(plan, plan.width / 2, plan.legend_top),
+        bbox_transform=figure.transFigure,
+        ncols=plan.legend_columns,
+        fontsize=sizes.SMALL,
+        frameon=False,
+        **{"borderpad": 0, "borderaxespad": 0.2, "labelspacing": 0.45, "columnspacing": 1.2},
+        **{"handlelength": 2.2, "handletextpad": 0.6},
+    )
+    return drawing
+
+
+def _place(plan: Layout, left: float, top: float) -> tuple[float, float]:
+    return left / plan.width, 1 - top / plan.height
+
+
+def _dress(ax: Any, panel: Panel, width: float) -> None:
+    """The look of axes that are ours to style."""
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.set_axisbelow(True)
+    for name, axis, own in (("x", ax.xaxis, panel.x), ("y", ax.yaxis, panel.y)):
+        lines = {"gridOn": own.grid, "grid_color": FAINT, "grid_linewidth": 0.6}
+        ax.tick_params(name, labelsize=sizes.SMALL, length=3 * own.grid, pad=3, **lines)
+        axis.set_major_locator(MaxNLocator(6 if width > 180 else 3, steps=[1, 2, 5, 10]))
+
+
+def _panel(ax: Any, panel: Panel, slanted: bool, styles: Styles) -> dict[Mark, Any]:
+    taken = len({str(line.get_color()) for line in ax.lines} & {*PALETTE})
+    overlaid = ax.has_data() and (ax.get_xlabel(), ax.get_ylabel()) == (
+        panel.x.label,
+        panel.y.label,
+    )
+    before = (ax.get_xlim(), ax.get_ylim()) if overlaid else (None, None)
+    artists = {
+        mark: draw_mark(ax, mark, paint(mark.colour, taken), styles.get(mark, {}))
+        for mark in panel.marks
+    }
+    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
+    _axis(ax.xaxis, ax.set_xlim, panel.x, before[0], slant)
+    _axis(ax.yaxis, ax.set_ylim, panel.y, before[1], {})
+    return artists
+
+
+def _axis(axis: Any, limit: Any, own: Axis, before: Any, look: Mapping[str, Any]) -> None:
+    axis.set_label_text(own.label, **LITERAL)
+    if own.ticks is not None:
+        axis.set_ticks(list(own.ticks), list(own.ticks.values()), **look, **LITERAL)
+    if own.limits is not None:
+        ends = sorted((*own.limits, *(before or ())), reverse=bool(own.limits[0] > own.limits[1]))
+        limit(ends[0], ends[-1])
+
+
+def _legend(ax: Any, artists: Sequence[Any], **look: Any) -> None:
+    # Labels are passed by hand, since matplotlib would drop one such as `_other`.
+    entries: dict[str, Any] = {}
+    for artist in artists:
+        if not re.fullmatch(r"|_child\d+|_nolegend_", label := artist.get_label() or ""):
+            entries.setdefault(label, artist)
+    if entries:
+        for text in ax.legend(list(entries.values()), list(entries), **look).get_texts():
+            text.update(LITERAL)
+
+
+@contextmanager
+def _plain_settings() -> Iterator[None]:
+    """matplotlib's own defaults for a while, so that a file does not depend on the user's style."""
+    with _settings_lock:
+        now: Any = dict(dict.items(matplotlib.rcParams))
+        wanted: Any = dict(dict.items(matplotlib.rcParamsDefault)) | _FOR_FILES
+        kept = ("backend", "backend_fallback", "interactive")
+        changes = {k: v for k, v in wanted.items() if k not in kept and now[k] != v}
+        with matplotlib.rc_context(changes):
+            yield
+
+
+def save(chart: Chart, file: str | os.PathLike[str] | io.IOBase, format: str) -> None:
+    """Write `png`, `svg` or `pdf`, without pyplot. The same chart gives the same bytes."""
+    with _plain_settings(), warnings.catch_warnings():
+        if format == "svg":  # The text stays text, and the viewer finds a font for it.
+            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
+        figure: Any = Figure()
+        fill(figure, chart)
+        figure.savefig(file, format=format, dpi=300, metadata=_UNDATED[format])
+
+
+def to_svg(chart: Chart) -> str:
+    """An `<svg>` element for a page: it scales to the width it is given, and needs nothing else.
+
+    Its ids come from its content, so different charts on one page share none.
+    """
+    save(chart, buffer := io.StringIO(), "svg")
+    whole = buffer.getvalue()
+    own = "c" + hashlib.sha256(whole.encode()).hexdigest()[:8]
+    ids: dict[str, str] = {}
+
+    def short_id(found: re.Match[str]) -> str:
+        return found[1] + ids.setdefault(found[2], f"{own}-{len(ids)}")
+
+    def lean(found: re.Match[str]) -> str:
+        tag = re.sub(r'^<g id="[^"]*"', "<g", found[1]).replace("xlink:href", "href")
+        tag = re.sub(r'( id="|href="#|url\(#)(\w+)', short_id, tag)
+        tag = re.sub(r"'DejaVu Sans',[^;\"]*", "'DejaVu Sans',Verdana,sans-serif", tag)
+        return tag if tag.startswith("<image") else re.sub(r"(\.\d\d)\d+|(?<= )\s+", r"\1", tag)
+
+    # Users' text lies between the tags, with its brackets escaped, and so is never touched.
+    body = re.sub(r"(<[^>]*>)(?:\s*\n\s*(?=<))?", lean, whole.partition("</defs>")[2]).strip()
+    box = re.findall(r'viewBox="([^"]*)"', whole)[0]
+    width, height = (round(float(each) * 4 / 3) for each in box.split()[2:])
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{box}" width="{width}" '
+        f'height="{height}" role="img" aria-label="{html.escape(chart.title)}" '
+        f'stroke-linejoin="round" style="max-width:100%;height:auto">{body}'
+    )

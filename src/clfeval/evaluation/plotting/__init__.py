@@ -1,0 +1,40 @@
+"""An evaluation's charts as records, which `ev.plot`, the report and `to_plots` then draw."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from clfeval.base.errors import check_choice
+from clfeval.charts.curves import KINDS
+from clfeval.charts.records import Chart
+from clfeval.evaluation.plotting import confusion, curves
+
+if TYPE_CHECKING:
+    from clfeval.evaluation.result import Evaluation
+
+_CHARTS: dict[str, Callable[..., Chart]] = {
+    "confusion": confusion.confusion,
+    **{kind: partial(curves.curve, kind) for kind in KINDS},
+}
+CHARTS = tuple(_CHARTS)
+
+
+def chart(ev: "Evaluation", name: str, **options: Any) -> Chart:
+    """The record of `ev.plot.<name>(**options)`."""
+    check_choice("chart", name, CHARTS)
+    return _CHARTS[name](ev, **options)
+
+
+def applicable(ev: "Evaluation") -> list[str]:
+    """The charts that this evaluation has what it takes for."""
+    models = ev.study.models
+    scores = any(each.kind for each in models)
+    probabilities = any(each.has_probabilities for each in models)
+    has = {
+        "confusion": any(each.labels for each in models),
+        "calibration": probabilities,
+        "decision": probabilities,
+        "segments": bool(ev.segments),
+        "comparison": len(models) > 1,
+    }
+    return [name for name in CHARTS if has.get(name, scores)]

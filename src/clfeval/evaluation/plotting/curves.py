@@ -1,0 +1,99 @@
+"""An evaluation's ROC, precision-recall, DET, gain and lift charts."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from clfeval.analysis.curves import rates
+from clfeval.base.threads import thread_map
+from clfeval.charts.curves import KINDS, Series, curve_chart, heights, macro_average, traced
+from clfeval.charts.records import INK, Chart, dash_of
+from clfeval.evaluation.choosing import MOST_DEFAULT_MICRO_SCORES
+from clfeval.evaluation.plotting.choosing import Subject, choose, counts_in_use, joined
+from clfeval.evaluation.selecting import Selection
+from clfeval.inference.source import View
+from clfeval.summaries.counts import Counts
+from clfeval.summaries.ranking import Ranking
+
+if TYPE_CHECKING:
+    from clfeval.evaluation.result import Evaluation
+
+_HEADLINES = {"roc": ("roc_auc", "AUC"), "precision_recall": ("average_precision", "AP")}
+
+
+def _series(kind: str, ranking: Ranking, counts: Counts | None = None) -> Series:
+    own, points, point = KINDS[kind], traced(ranking, kind), None
+    if counts is not None and counts.flagged[0] > 0:
+        there = rates(ranking, kind, counts)
+        point = float(there[own.x][-1]), float(there[own.y][-1])
+    prevalence = float(ranking.positives / ranking.total)
+    x, y = points[own.x], points[own.y]
+    return Series(x, y, thresholds=points["threshold"], point=point, prevalence=prevalence)
+
+
+def _is_defined(series: Series) -> bool:
+    return not (np.isnan(series.x).any() or np.isnan(series.y).any())
+
+
+def _headline(kind: str, subject: Subject, one: Selection, series: Series, average: str) -> str:
+    alone = len(subject.classes) == 1 or (bool(average) and len(subject.models) > 1)
+    if kind in _HEADLINES:
+        metric, words = _HEADLINES[kind]
+        return subject.figure(one, metric + average, words, interval=alone)
+    if not _is_defined(series):
+        return "undefined"
+    if kind == "det":
+        # The difference of the two rates rises along the curve.
+        return f"equal error rate {np.interp(0, series.x - series.y, series.x):.1%}"
+    tenth = np.interp(0.1, KINDS[kind].edges, heights(kind, series.x, series.y))
+    return f"{tenth:.0%} in the top 10%" if kind == "gain" else f"{tenth:.2f} in the top 10%"
+
+
+def _macro(kind: str, subject: Subject, model: Selection) -> Series:
+    def of_class(class_: int) -> Any:
+        series = _series(kind, model._replace(class_=class_).ranking("this chart"))
+        return heights(kind, series.x, series.y) if _is_defined(series) else None
+
+    every = range(len(subject.ev.classes))
+    # An engine spreads each class's work itself.
+    found = list(map(of_class, every)) if model.source.rows is None else thread_map(of_class, every)
+    defined = [each for each in found if each is not None]
+    series = Series(*macro_average(kind, defined or [KINDS[kind].edges * np.nan]))
+    return replace(series, label=_headline(kind, subject, model, series, "_macro"))
+
+
+def _averages(kind: str, subject: Subject, model: Selection) -> list[Series]:
+    macro, study = _macro(kind, subject, model), model.source.study
+    found = [replace(macro, label=joined("Macro", macro.label), colour=INK)]
+    if subject.ev.rows * len(study.classes) <= MOST_DEFAULT_MICRO_SCORES:
+        micro = _series(kind, model.source.ranking(View(model.number, None, "micro")))
+        label = joined("Micro", _headline(kind, subject, model, micro, "_micro"))
+        found.append(replace(micro, label=label, colour=INK, dash="dashed", prevalence=None))
+    return found
+
+
+def curve(
+    kind: str, ev: "Evaluation", *, model: Any = None, segment: Any = None, class_: Any = None
+) -> Chart:
+    """A curve for each model or class. Several models on several classes show macro averages."""
+    subject = choose(ev, model, segment, class_)
+    series: list[Series] = []
+    if len(subject.models) > 1 and not subject.chosen:
+        subject = subject._replace(remark="macro average")
+        for each in subject.models:
+            macro, k = _macro(kind, subject, each), each.number
+            label = joined(subject.name(each), macro.label)
+            series.append(replace(macro, label=label, colour=k, dash=dash_of(k)))
+        return curve_chart(kind, series, subject.title(KINDS[kind].title))
+    for each in subject.models:
+        counts = counts_in_use(each)
+        for number in subject.classes:
+            one, at = each._replace(class_=number), [number or 0]
+            found = _series(kind, one.ranking("this chart"), counts and counts[at])
+            label = joined(subject.name(one), _headline(kind, subject, one, found, ""))
+            k = each.number if len(subject.classes) == 1 else len(series)
+            series.append(replace(found, label=label, colour=k, dash=dash_of(k)))
+    if not subject.chosen and kind in _HEADLINES:
+        series += _averages(kind, subject, subject.models[0])
+    return curve_chart(kind, series, subject.title(KINDS[kind].title))
