@@ -9,6 +9,7 @@ from typing import Any
 in_command: ContextVar[bool] = ContextVar("in_command", default=False)
 
 _FLAGS = {"classes": "class", "metrics": "metric", "grades": "grade"}
+_FLAGS |= {"costs": "cost", "edges": "edge", "risks": "risk"}
 
 
 class InputError(ValueError):

@@ -48,6 +48,9 @@ class Study:
     grades: list[str] = field(default_factory=list)
     weighted: bool = False
     clusters: int | None = None
+    # The columns of each model's scores, and of `weight` and `count`, where they have names.
+    score_columns: dict[str, list[str]] = field(default_factory=dict)
+    size_columns: dict[str, str] = field(default_factory=dict)
     dropped: int = 0
     notes: list[str] = field(default_factory=list)
 

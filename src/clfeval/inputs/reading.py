@@ -59,6 +59,8 @@ def read_dataset(request: Request, frame: Frame | None = None, *, batch: bool = 
         grades=grades,
         weighted=weight is not None,
         clusters=None if cluster is None else len(cluster.classes),
+        score_columns={k: [p.name for p in own if p.name] for k, own in parts.scores.items()},
+        size_columns={k: p.name for k, p in parts.single.items() if p.name and k != "cluster"},
         dropped=dropped + unmatched,
         notes=notes,
     )
@@ -149,13 +151,14 @@ def _threshold(given: Any, model: str, coded: Coded, grades: list[str], default:
     if given is None:
         return default
     if multilabel and np.shape(given) == (len(coded.classes),):
-        return [_number(each) for each in given]
-    if grades and label_text(given) in grades:
-        return grades.index(label_text(given))
-    return _number(given)
+        return [threshold_number(each, grades) for each in given]
+    return threshold_number(given, grades)
 
 
-def _number(threshold: Any) -> float:
+def threshold_number(threshold: Any, grades: list[str], keyword: str = "threshold") -> float:
+    """A number, the text of one, or a grade, as a score."""
+    if grades and label_text(threshold) in grades:
+        return grades.index(label_text(threshold))
     value = threshold
     if isinstance(threshold, str):
         try:
@@ -163,5 +166,6 @@ def _number(threshold: Any) -> float:
         except ValueError:
             value = None
     if not isinstance(value, Real) or not math.isfinite(value):
-        raise InputError(f"{option('threshold', threshold)} is not a finite number. Give one")
+        wanted = f"one of the grades, {listing(grades)}" if grades else "a finite number"
+        raise InputError(f"{option(keyword, threshold)} is not {wanted}. Give one")
     return int(value) if isinstance(value, Integral) else float(value)

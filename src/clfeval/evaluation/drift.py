@@ -1,0 +1,183 @@
+"""The stability of scores against a reference. This is a method of `Evaluation`."""
+
+import os
+from collections.abc import Mapping, Sequence
+from datetime import date
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+import polars as pl
+
+from clfeval.analysis.bands import cut_into_bands
+from clfeval.analysis.stability import Shares, edges_of, psi_terms, shares_between, shares_of
+from clfeval.base.errors import InputError, listing, option, plural
+from clfeval.evaluation.banded import score_range
+from clfeval.evaluation.cuts import check_table_size, read_bands, sizes, stacked, with_segments
+from clfeval.evaluation.selecting import Selection, model_number, position
+from clfeval.evaluation.tables import labelled
+from clfeval.inference.source import MemorySource, Source
+from clfeval.inputs.dataset import Study
+from clfeval.inputs.frame import Frame, MemoryFrame
+from clfeval.inputs.reference import read_reference
+from clfeval.inputs.request import open_frame
+
+if TYPE_CHECKING:
+    from clfeval.evaluation.result import Evaluation
+
+_WHAT = "stability"
+_EMPTY = "An empty band counts as half a row"
+
+
+def stability_table(
+    selections: Sequence[Selection],
+    references: Sequence[Selection],
+    bands: int = 10,
+    edges: Any = None,
+    per_band: bool = True,
+) -> pl.DataFrame:
+    """`ev.stability()` in Polars: each selection, and its segments, against its reference."""
+    study, tables = selections[0].source.study, []
+    given = read_bands(bands, edges, study.grades)
+    check_table_size(
+        len(selections) * (1 + len(study.segments)), bands if given is None else len(given) + 1
+    )
+    for chosen, reference in zip(selections, references, strict=True):
+        found = cut_into_bands(reference.ranking(_WHAT), bands, given)
+        cuts = edges_of(found, study.lower) if given is None else given
+        base = shares_of(found, 1, len(cuts) + 1)
+        # With given edges, the reference may have no scores in a band.
+        entry = pl.Series([None] * (len(cuts) + 1), dtype=pl.Int64)
+        entry = entry.scatter(found.band, np.arange(len(found.band)))
+        ranges = {name: each.gather(entry) for name, each in score_range(found, study).items()}
+        # All rows include a reference that is one of their segments.
+        inside = reference.segment is not None and bool(study.segments)
+        for split in (False, True)[inside : 1 + bool(study.segments)]:
+            now = shares_between(chosen.source.ranking(chosen.view(_WHAT), split), cuts)
+            table = _compared(chosen, reference.source.study, now, base, ranges, per_band)
+            if split:
+                codes = np.arange(len(now.weight)).repeat(len(table) // len(now.weight))
+                table = with_segments(table, study, codes)
+            tables.append(table.filter(pl.col("segment") != reference.segment) if inside else table)
+    return stacked(tables)
+
+
+def _compared(
+    chosen: Selection,
+    other: Study,
+    now: Shares,
+    base: Shares,
+    ranges: Mapping[str, pl.Series],
+    per_band: bool,
+) -> pl.DataFrame:
+    study, terms = chosen.source.study, psi_terms(now, base)
+    segments, bands = terms.shape
+    empty = (now.weight == 0) != (base.weight == 0)
+    gaps = f"Dropped {plural(other.dropped, 'row')} of the reference" if other.dropped else None
+    notes = pl.Series([gaps, ". ".join(filter(None, (_EMPTY, gaps)))], dtype=pl.String)
+    columns: dict[str, Any]
+    if per_band:
+        band = np.tile(np.arange(bands), segments)
+        columns = {
+            "band": band + 1,
+            **{name: each.gather(band) for name, each in ranges.items()},
+            "reference_rows": sizes(base.weight[0, band], other),
+            "rows": sizes(now.weight.ravel(), study),
+            "reference_share": base.share[0, band],
+            "share": now.share.ravel(),
+            "term": terms.ravel(),
+            "psi": terms.sum(axis=1).repeat(bands),
+            "note": notes.gather(empty.ravel().astype(np.uint32)),
+        }
+    else:
+        columns = {
+            "reference_rows": sizes(base.weight.sum(axis=1).repeat(segments), other),
+            "rows": sizes(now.weight.sum(axis=1), study),
+            "psi": terms.sum(axis=1),
+            "note": notes.gather(empty.any(axis=1).astype(np.uint32)),
+        }
+    return labelled(chosen, columns)
+
+
+def _counterpart(chosen: Selection, source: Source) -> Selection:
+    """The same model and class in another evaluation."""
+    study, other, name = chosen.source.study, source.study, chosen.labels["class"]
+    alone = len(other.models) == 1 == len(study.models)
+    number = 0 if alone else model_number(other, chosen.model.name)
+    ways = [
+        (each.lower, each.grades, each.task, model.kind == "logit")
+        for each, model in ((study, chosen.model), (other, other.models[number]))
+    ]
+    if ways[0] != ways[1]:
+        raise InputError(
+            "The reference's scores were taken in another way. Evaluate both with the same "
+            "task, direction, grades and kind of score"
+        )
+    class_ = None if name is None else position(name, other.classes, "class")
+    return Selection(source, number, class_, None)
+
+
+def _read(
+    reference: Any, selections: Sequence[Selection], missing: Literal["error", "drop"]
+) -> list[Selection]:
+    """Each selection's counterpart in a path, a dataframe, a dict of columns or an array."""
+    study = selections[0].source.study
+    models = {chosen.number: chosen.model.name for chosen in selections}
+    frame: Frame
+    if isinstance(reference, str | os.PathLike | Mapping) or hasattr(reference, "columns"):
+        frame = open_frame(reference)
+    elif len(models) == 1:
+        frame = MemoryFrame(dict.fromkeys(models.values(), reference))
+    else:
+        raise InputError(
+            f"It is one array, but the models are {listing(models.values())}. Choose one with "
+            "model=, or give a dict or dataframe with the scores of each"
+        )
+    sources = {}
+    for number, name in models.items():
+        columns = study.score_columns.get(name) or [name]
+        if name in frame.columns and not set(columns) <= set(frame.columns):
+            columns = [name]
+        sources[number] = MemorySource(read_reference(frame, study, number, columns, missing))
+    return [Selection(sources[each.number], 0, each.class_, None) for each in selections]
+
+
+def stability(
+    self: "Evaluation",
+    reference: Any = None,
+    *,
+    reference_segment: Any = None,
+    bands: int = 10,
+    edges: Any = None,
+    per_band: bool = True,
+    missing: Literal["error", "drop"] = "error",
+    model: str | None = None,
+    segment: Any = None,
+    class_: Any = None,
+) -> Any:
+    """The population stability index of all rows and of each segment, on a reference's bands.
+
+    reference: an array of scores; a dataframe or path with the same score columns; another
+        `Evaluation`; or the name of a segment.
+    reference_segment: a segment, said without doubt.
+    bands, edges: how the reference is cut, as in `gains`.
+    per_band: a row for each band with its `term` of the `psi`; otherwise just the totals.
+    missing: for gaps in the reference.
+    """
+    if (reference is None) == (reference_segment is None):
+        raise InputError(f"Give one of {option('reference')} and {option('reference_segment')}")
+    named = isinstance(reference, str) and reference in self.study.segments
+    several = isinstance(reference, tuple) and len(reference) == len(self.study.by) > 1
+    if named or several or isinstance(reference, int | float | date | np.number):
+        reference_segment = reference
+    selections = self.select_each(model, segment, class_)
+    selections[0].view(_WHAT)
+    if reference_segment is not None:
+        references = self.select_each(model, reference_segment, class_)
+    elif isinstance(reference, type(self)):
+        references = [_counterpart(chosen, reference.source) for chosen in selections]
+    else:
+        try:
+            references = _read(reference, selections, missing)
+        except InputError as error:
+            raise InputError(f"Cannot use the reference. {error}") from error
+    return self.output(stability_table(selections, references, bands, edges, per_band))

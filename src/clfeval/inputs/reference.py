@@ -1,0 +1,53 @@
+"""A second sample of the same models' scores, which needs no truth."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+import polars as pl
+
+from clfeval.inputs.dataset import Dataset, Study
+from clfeval.inputs.frame import Frame, Role, find_column
+from clfeval.inputs.origin import Column, Origin
+from clfeval.inputs.reading import read_dataset
+from clfeval.inputs.request import Request
+
+_TRUTH = "\0truth"
+
+
+class _WithTruth:
+    """A frame with a constant truth, so that its scores are read just as the study's were."""
+
+    def __init__(self, frame: Frame, study: Study) -> None:
+        self.frame, self.study = frame, study
+        self.name, self.columns = frame.name, [*frame.columns, _TRUTH]
+
+    def load(self, wanted: Sequence[tuple[str, Role]]) -> list[Column]:
+        columns = self.frame.load(wanted[1:])
+        rows, classes = len(columns[0].values), self.study.classes
+        if self.study.task == "multilabel":
+            return [Column(np.zeros((rows, len(classes)), np.bool_), Origin("truth")), *columns]
+        truth = pl.repeat(classes[0], rows, dtype=pl.Enum(classes), eager=True)
+        return [Column(truth, Origin("truth")), *columns]
+
+
+def read_reference(
+    frame: Frame, study: Study, model: int, columns: list[str], missing: Literal["error", "drop"]
+) -> Dataset:
+    """One model's scores from these columns, with the study's weights and counts if it has them."""
+    columns = [find_column(name, frame.columns, frame.name) for name in columns]
+    present = {name.strip().casefold() for name in frame.columns}
+    sizes = {k: v for k, v in study.size_columns.items() if v.strip().casefold() in present}
+    request = Request(
+        truth=_TRUTH,
+        score={"reference": columns},
+        classes=study.classes,
+        positive=study.classes[1] if study.task == "binary" else None,
+        direction="lower" if study.lower else "higher",
+        score_kind="logit" if study.models[model].kind == "logit" else "rank",
+        grades=study.grades or None,
+        weight=sizes.get("weight"),
+        count=sizes.get("count"),
+        missing=missing,
+    )
+    return read_dataset(request, _WithTruth(frame, study))
