@@ -16,16 +16,34 @@ from clfeval.summaries.mean import Rows as Rows
 from clfeval.summaries.ranking import Ranking as Ranking
 
 if TYPE_CHECKING:
+    from clfeval.evaluation.calibrated_estimators import compare_calibration as compare_calibration
+    from clfeval.evaluation.choice import ThresholdChoice as ThresholdChoice
     from clfeval.evaluation.estimate import Estimate as Estimate
     from clfeval.evaluation.evaluate import evaluate as evaluate
     from clfeval.evaluation.result import Evaluation as Evaluation
+    from clfeval.recalibration import BetaCalibrator as BetaCalibrator
+    from clfeval.recalibration import CalibratedClassifierCV as CalibratedClassifierCV
+    from clfeval.recalibration import IsotonicCalibrator as IsotonicCalibrator
+    from clfeval.recalibration import PlattCalibrator as PlattCalibrator
+    from clfeval.recalibration import PriorShiftCalibrator as PriorShiftCalibrator
+    from clfeval.recalibration import TemperatureCalibrator as TemperatureCalibrator
+    from clfeval.recalibration import load_calibrator as load_calibrator
 
 __version__ = "0.1.0"
 
 _LAZY = {
     "Estimate": "evaluation.estimate",
     "Evaluation": "evaluation.result",
+    "ThresholdChoice": "evaluation.choice",
     "evaluate": "evaluation.evaluate",
+    "compare_calibration": "evaluation.calibrated_estimators",
+    "BetaCalibrator": "recalibration",
+    "CalibratedClassifierCV": "recalibration",
+    "IsotonicCalibrator": "recalibration",
+    "PlattCalibrator": "recalibration",
+    "PriorShiftCalibrator": "recalibration",
+    "TemperatureCalibrator": "recalibration",
+    "load_calibrator": "recalibration",
 }
 
 

@@ -9,7 +9,8 @@ import polars as pl
 from clfeval.base.arrays import cached
 from clfeval.base.errors import InputError
 from clfeval.base.writing import write_text
-from clfeval.evaluation import tables
+from clfeval.evaluation import banded, decisions, drift, tables
+from clfeval.evaluation import calibration as calibrating
 from clfeval.evaluation.estimate import Estimate
 from clfeval.evaluation.figures import Figures, Names, Settings
 from clfeval.evaluation.notes import find_notes
@@ -133,6 +134,14 @@ class Evaluation:
     confused_pairs = tables.confused_pairs
     worst_classes = tables.worst_classes
     curve = tables.curve
+    thresholds = decisions.thresholds
+    threshold = decisions.threshold
+    decision_curve = decisions.decision_curve
+    gains = banded.gains
+    backtest = banded.backtest
+    stability = drift.stability
+    calibration = calibrating.calibration
+    recalibration = calibrating.recalibration
 
     def including(self, **results: Any) -> "Evaluation":
         """A copy whose JSON, summary, report and workbook also hold these results, by name."""

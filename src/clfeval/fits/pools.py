@@ -76,18 +76,20 @@ class Pools:
         """The weighted mean of the value that was pooled."""
         return np.asarray(self.sums.value / self.weight)
 
-    def noise(self, chance: Array) -> Array:
-        """The variance of each pool's positive weight, were `chance` its true rate.
+    def noise(self, chance: Array, *, summed: bool = False) -> Floats:
+        """The variance of each pool's positive weight, or sample's, were `chance` the true rate.
 
         Sampling weights may depend on the outcome, so the binomial variance is scaled by the
         weight that the residuals actually carry.
         """
         miss, alarm = (1 - chance) ** 2, chance**2
-        carried = ratio_or_zero(
+        parts = (
+            self.weight * np.maximum(chance * (1 - chance), 0),
             self.sums.pos_squares * miss + self.sums.neg_squares * alarm,
             self.pos * miss + self.neg * alarm,
         )
-        return np.asarray(self.weight * np.maximum(chance * (1 - chance), 0) * carried)
+        binomial, squared, plain = map(self.sum, parts) if summed else parts
+        return binomial * ratio_or_zero(squared, plain)
 
     def reduce(self, how: np.ufunc, values: Array, blank: float) -> Floats:
         """One result per sample from one value per pool; `blank` where a sample has none."""

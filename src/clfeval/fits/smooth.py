@@ -27,6 +27,7 @@ _KNOT_SHARES = (0.05, 0.35, 0.65, 0.95)
 SMOOTH_TERMS = len(_KNOT_SHARES)
 # Each outcome is moved this share of the way to its prediction, so that a fit always exists.
 SHRINKAGE = 1e-4
+_FIRTH_ROUNDS = 4
 
 
 class Smooth(NamedTuple):
@@ -40,6 +41,7 @@ class Smooth(NamedTuple):
     observed: Array
     basis: Array
     inverse: Array
+    model: Model
 
     def leverage(self, gradient: Array) -> Array:
         """For each pool, how a unit residual there moves a function of the coefficients."""
@@ -55,10 +57,29 @@ class Smooth(NamedTuple):
 
 def fit_smooth(ranking: Ranking) -> Smooth:
     """Fit the curve of every segment and resample."""
-    pools = ranking.once(fine_pools)
+    return _fit(ranking.once(fine_pools))
+
+
+def steadied(curve: Smooth, of_positive: float, of_negative: float) -> Smooth:
+    """The curve of one sample under Firth's penalty, where a row of each class has these weights.
+
+    Where no event occurs, the plain curve dives and its standard error explodes. This one's
+    does not: each pool gains half a row of each class for each unit of its leverage.
+    """
+    pools, found = curve.pools, curve
+    for _ in range(_FIRTH_ROUNDS):
+        spread = found.pools.weight * found.observed * (1 - found.observed)
+        half = (spread * (found.basis * (found.inverse @ found.basis)).sum(axis=0)).clip(0, 1) / 2
+        pos, neg = pools.pos + half * of_positive, pools.neg + half * of_negative
+        sums = pools.sums._replace(pos=pos, neg=neg, value=pools.mean * (pos + neg))
+        found = _fit(Pools(sums, pools.shape), curve.model)
+    return found
+
+
+def _fit(pools: Pools, model: Model | None = None) -> Smooth:
     inside = is_uncertain(pools.mean)
     inner = pools.where(inside)
-    model = Model(_spline_terms, _knots(inner))
+    model = model or Model(_spline_terms, _knots(inner))
     total = inner.sum(inner.weight)
     start = np.zeros((*pools.shape, SMOOTH_TERMS))
     rate = ratio_or_zero(inner.sum(inner.pos), total).clip(SHRINKAGE, 1 - SHRINKAGE)
@@ -68,7 +89,7 @@ def fit_smooth(ranking: Ranking) -> Smooth:
     fitted = expit(terms.log_odds(picked(pools, solution.coefficients)))
     basis = np.array([inside if each is None else each * inside for each in terms.features])
     observed = np.where(inside, fitted, pools.rate)
-    return Smooth(pools, expit(pools.mean), observed, basis, solution.inverse)
+    return Smooth(pools, expit(pools.mean), observed, basis, solution.inverse, model)
 
 
 def _knots(pools: Pools) -> list[Floats]:

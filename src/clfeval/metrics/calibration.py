@@ -190,7 +190,7 @@ def _curve_gap_bias(ranking: Ranking) -> Floats:
     curve = ranking.once(fit_smooth)
     pools = curve.pools
     terms = np.minimum(pools.sum(is_uncertain(pools.mean)), SMOOTH_TERMS)
-    noise = pools.sum(pools.noise(curve.predicted)) * ranking.design_effect
+    noise = pools.noise(curve.predicted, summed=True) * ranking.design_effect
     return ratio(_MEAN_DEVIATION * np.sqrt(terms * noise), ranking.total)
 
 

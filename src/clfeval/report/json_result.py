@@ -9,6 +9,7 @@ import polars as pl
 import polars.selectors as cs
 
 from clfeval import __version__
+from clfeval.evaluation.calibration import stored_calibration
 from clfeval.inputs.containers import library_of
 
 if TYPE_CHECKING:
@@ -41,6 +42,7 @@ def contents(ev: "Evaluation") -> dict[str, Any]:
         "metrics": ev.metric_table(),
         "comparisons": ev.comparison_table(),
         "gaps": ev.gap_table(),
+        "calibration": stored_calibration(ev),
         **ev.extras,
         "notes": ev.notes,
     }

@@ -1,0 +1,49 @@
+"""`compare_calibration()`: an estimator before and after calibration, on test rows."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from clfeval.base.errors import InputError, option
+from clfeval.evaluation.evaluate import evaluate
+from clfeval.evaluation.result import Evaluation
+from clfeval.recalibration.estimator import CalibratedClassifierCV, raw_scores
+
+
+def compare_calibration(
+    estimator: Any,
+    X_train: Any,
+    y_train: Any,
+    X_test: Any,
+    y_test: Any,
+    *,
+    methods: Sequence[str] = ("isotonic", "platt"),
+    cv: Any = None,
+    n_jobs: int | None = None,
+    sample_weight: Any = None,
+    groups: Any = None,
+    **keywords: Any,
+) -> Evaluation:
+    """An evaluation of the models `uncalibrated`, `isotonic` and `platt` on the test rows.
+
+    A copy of the estimator is fitted to the training rows, and each calibrator to its
+    cross-validated scores there. `cv`, `n_jobs`, `sample_weight` and `groups` are as in
+    `CalibratedClassifierCV`. Other keywords go to `evaluate()`; `positive` is by default
+    the estimator's second class.
+    """
+    if "score_kind" in keywords or "classes" in keywords:
+        raise InputError(
+            f"The estimator decides {option('score_kind')} and {option('classes')}. Leave them out"
+        )
+    wrapper = CalibratedClassifierCV(estimator, cv=cv, n_jobs=n_jobs, ensemble=False)
+    pairs = wrapper.fit_methods(methods, X_train, y_train, sample_weight, groups)
+    fitted = pairs[0][0].estimator
+    margins = raw_scores(fitted, X_test)
+    if hasattr(fitted, "predict_proba"):
+        scores = {"uncalibrated": fitted.predict_proba(X_test)}
+    else:
+        scores = {"uncalibrated": margins if margins.ndim == 2 else margins[:, None] * [-1, 1]}
+    for method, (pair,) in zip(methods, pairs, strict=True):
+        scores[method] = pair.probabilities(margins)
+    if len(wrapper.classes_) == 2:
+        keywords.setdefault("positive", wrapper.classes_[1])
+    return evaluate(truth=y_test, score=scores, classes=wrapper.classes_, **keywords)

@@ -1,0 +1,130 @@
+"""Reliability tables and the comparison of recalibrations. These are methods of `Evaluation`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, get_args
+
+import polars as pl
+
+from clfeval.analysis.calibration import Clustered, Kind, Strategy, reliability
+from clfeval.base.errors import InputError, check_choice, option
+from clfeval.evaluation.selecting import Selection
+from clfeval.evaluation.tables import labelled
+from clfeval.fits.binned import check_bins
+from clfeval.inference.source import MemorySource, View, two_class_problem
+from clfeval.metrics.registry import find_metric
+
+if TYPE_CHECKING:
+    from clfeval.evaluation.result import Evaluation
+
+RECALIBRATION_METRICS = ("brier", "log_loss", "ece")
+
+
+def _view(chosen: Selection) -> View:
+    if chosen.source.study.task == "multiclass" and chosen.class_ is None:
+        any_class = chosen._replace(class_=0).view("a calibration table", probabilities=True)
+        return any_class._replace(class_=None, pooling="top")
+    return chosen.view("a calibration table", probabilities=True)
+
+
+def reliability_table(
+    ev: "Evaluation",
+    chosen: Selection,
+    kind: Kind = "bins",
+    bins: int | None = None,
+    strategy: Strategy = "uniform",
+) -> pl.DataFrame:
+    """One selection's `ev.calibration()` in Polars; top-label if multi-class with no class."""
+    check_choice("kind", kind, get_args(Kind))
+    check_choice("strategy", strategy, get_args(Strategy))
+    bins = ev.settings.parameters.get("bins", 10) if bins is None else bins
+    check_bins(bins)
+    view, rows, intervals = _view(chosen), chosen.source.rows, ev.settings.intervals
+    confidence, clustered = None if intervals.method == "none" else intervals.confidence, None
+    if ev.study.clusters is not None and confidence is not None:
+        if rows is not None and rows.cluster is not None:
+            scores, positive, *_ = two_class_problem(rows, view)
+            clustered = Clustered(scores.values, positive, rows.weight, rows.cluster)
+        if clustered is None or clustered.freedom < 2:
+            confidence = None
+    ranking = chosen.source.ranking(view)
+    table = labelled(chosen, reliability(ranking, kind, bins, strategy, confidence, clustered))
+    return table if ev.study.weighted else table.cast({"rows": pl.Int64, "positives": pl.Int64})
+
+
+def calibration_table(
+    ev: "Evaluation",
+    kind: Kind = "bins",
+    bins: int | None = None,
+    strategy: Strategy = "uniform",
+    model: str | None = None,
+    segment: Any = None,
+    class_: Any = None,
+    per_class: bool = False,
+) -> pl.DataFrame:
+    """`ev.calibration()` in Polars."""
+    every = ev.select_each(model, segment, class_)
+    if ev.task == "multiclass" and class_ is None and not per_class:
+        every = [each._replace(class_=None) for each in every if each.class_ == 0]
+    usable = [each for each in every if each.model.has_probabilities] or every[:1]
+    return pl.concat([reliability_table(ev, each, kind, bins, strategy) for each in usable])
+
+
+def calibration(
+    self: "Evaluation",
+    kind: Kind = "bins",
+    *,
+    bins: int | None = None,
+    strategy: Strategy = "uniform",
+    model: str | None = None,
+    segment: Any = None,
+    class_: Any = None,
+    per_class: bool = False,
+) -> Any:
+    """The `observed` rate, with an interval, against the `predicted` probability.
+
+    kind: `bins`; `isotonic`, a row per block of the best rising fit; or `smooth`, a curve.
+    bins, strategy: how many bins, and whether equally wide (`uniform`) or full (`quantile`).
+
+    Without `model`, the table holds every model that has probabilities. With several classes it
+    sets the best class's probability against being right, unless `class_` or `per_class` is given.
+    """
+    return self.output(
+        calibration_table(self, kind, bins, strategy, model, segment, class_, per_class)
+    )
+
+
+def stored_calibration(ev: "Evaluation") -> pl.DataFrame:
+    """The JSON result's table: of all rows, where ECE is among the metrics."""
+    wanted = any(each.name == "ece" for each in ev.figures.chosen)
+    usable = any(each.has_probabilities for each in ev.study.models)
+    return calibration_table(ev) if wanted and usable else pl.DataFrame()
+
+
+def recalibration(
+    self: "Evaluation",
+    methods: Sequence[str] | str | None = None,
+    *,
+    model: str | None = None,
+    segment: Any = None,
+    folds: int = 5,
+) -> "Evaluation":
+    """Would recalibration help? An evaluation of the model and of each method, cross-fitted.
+
+    Each row's probability comes from a calibrator fitted to the other folds, and clusters stay
+    whole. `methods` are by default `platt`, `isotonic` and, where the scores allow it, `beta`.
+    """
+    from clfeval.recalibration.cross_fitting import cross_fitted
+
+    chosen = self.select(model, segment)
+    if chosen.model.kind is None:
+        raise InputError(
+            f"Recalibration needs scores, and model {chosen.model.name!r} has none. "
+            f"Give {option('score')}"
+        )
+    names = [methods] if isinstance(methods, str) else methods
+    rows = cross_fitted(
+        chosen.rows("recalibration"), chosen.number, names, folds, self.settings.intervals.seed
+    )
+    metrics = [find_metric(name) for name in RECALIBRATION_METRICS]
+    return type(self)(MemorySource(rows), replace(self.settings, metrics=metrics, baseline=0))

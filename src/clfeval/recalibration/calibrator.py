@@ -1,0 +1,242 @@
+"""What every calibrator shares: reading its input, predicting, and scikit-learn's protocol."""
+
+import inspect
+import os
+from collections.abc import Sequence
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+
+from clfeval.base.arrays import Array
+from clfeval.base.errors import InputError, check_choice, listing, option, plural
+from clfeval.base.threads import block_map, rows_per_block
+from clfeval.inputs import classes as rules
+from clfeval.inputs.class_columns import column_classes
+from clfeval.inputs.containers import one_column
+from clfeval.inputs.dataset import Dataset
+from clfeval.inputs.labels import read_labels
+from clfeval.inputs.numbers import Scores, check_probabilities, read_scores, read_weights
+from clfeval.inputs.origin import Origin, check_lengths
+from clfeval.inputs.score_kinds import ScoreKind, resolve_kind
+from clfeval.recalibration import storage
+from clfeval.recalibration.many_classes import apply_each_class, fit_each_class
+from clfeval.recalibration.maps import Map, SoftmaxMap, log_chances
+from clfeval.recalibration.two_classes import Training
+
+_SCORES, _TRUTH = Origin("scores"), Origin("y")
+
+
+class Calibrator:
+    """A map from a model's scores to probabilities, learned from rows the model has not seen.
+
+    score_kind, direction, positive, classes: as in `evaluate()`.
+
+    After `fit`, `classes_` holds the class of each column of scores as text (the negative and
+    the positive for one column), `score_kind_` how they were taken, and `maps_` the fit.
+    """
+
+    method: ClassVar[str]
+    # Whether it makes sense only for probabilities and logits.
+    _needs_odds: ClassVar[bool] = False
+    classes_: list[str]
+    score_kind_: ScoreKind
+    maps_: list[Map]
+    # The names of the columns of scores, if they had any.
+    columns_: list[str] | None
+
+    def __init__(
+        self,
+        *,
+        score_kind: ScoreKind | None = None,
+        direction: Literal["higher", "lower"] = "higher",
+        positive: Any = None,
+        classes: Sequence[Any] | None = None,
+    ) -> None:
+        self.score_kind, self.direction = score_kind, direction
+        self.positive, self.classes = positive, classes
+
+    def fit(self, scores: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn from one score per row, or from a column per class.
+
+        A weight of 2 is a row given twice.
+        """
+        check_choice("direction", self.direction, ("higher", "lower"))
+        found, names = _read(scores, _SCORES), _column_names(scores)
+        values, lower = found.values, self.direction == "lower"
+        kind = resolve_kind(found, _SCORES, self.score_kind, lower=lower, exclusive=values.ndim > 1)
+        classes, truth = self._read_truth(y, values, names)
+        check_lengths({"scores": len(values), "y": len(truth)})
+        weight = squares = None
+        if sample_weight is not None:
+            weight = read_weights(sample_weight, Origin("sample_weight"))
+            check_lengths({"scores": len(values), "sample_weight": len(weight)})
+            if not weight.all():
+                values, truth, weight = (each[weight > 0] for each in (values, truth, weight))
+            # Weights below 1 must not make a large sample look like a small one.
+            squares = None if weight.min() >= 1 else weight * np.minimum(weight, 1)
+        return self._learn(Training(values, truth, kind, weight, squares, lower), classes, names)
+
+    def fit_dataset(self, rows: Dataset, model: int = 0, columns: list[str] | None = None) -> Self:
+        """Learn from one model of rows that `evaluate()` has read."""
+        study, kind = rows.study, rows.study.models[model].kind
+        assert kind is not None
+        values = class_scores(rows, model)
+        training = Training(values, rows.truth, kind, rows.weight, rows.squares, study.lower)
+        return self._learn(training, study.classes, columns)
+
+    def predict(self, scores: Any, *, origin: Origin = _SCORES) -> Array:
+        """The probability of the positive class, or a column for each of `classes_`."""
+        self._check_fitted()
+        found, maps, kind = _read(scores, origin), self.maps_, self.score_kind_
+        values = found.values
+        given = 1 if values.ndim == 1 else values.shape[1]
+        if given != (width := storage.columns_taken(maps)):
+            raise InputError(
+                f"The calibrator was fitted to {plural(width, 'score')} per row, but {origin.name} has {given}. "
+                "Give scores laid out as they were for the fit"
+            )
+        if kind == "probability" and self.method != "isotonic":
+            check_probabilities(found, origin, "The calibrator was fitted to probabilities")
+        if width > 1 and (names := _column_names(scores)) not in (None, self.columns_):
+            values = values[:, self._positions(names or [])]
+        out = np.empty(values.shape)
+
+        def convert(at: slice) -> None:
+            if len(maps) == 1:
+                out[at] = maps[0].apply(values[at], kind)
+            else:
+                out[at] = apply_each_class(maps, values[at], kind)
+
+        whole_rows = isinstance(maps[0], SoftmaxMap)
+        block_map(convert, len(values), max(rows_per_block(width), 1 if whole_rows else 4096))
+        return out
+
+    def to_json(self, path: str | os.PathLike[str] | None = None) -> str:
+        """The fit as versioned JSON, which is also written to `path` if one is given."""
+        self._check_fitted()
+        fit = self.classes_, self.score_kind_, self.columns_, self.maps_
+        return storage.write(storage.Saved(self.method, self.get_params(), *fit), path)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the fit as versioned JSON, whole or not at all."""
+        self.to_json(path)
+
+    @classmethod
+    def from_json(cls, text: str | bytes, name: str = "The text") -> Self:
+        """The calibrator that `to_json` gave."""
+        saved = storage.parse(text, name)
+        family = [cls, *cls.__subclasses__()]
+        kinds = {each.method: each for each in reversed(family) if hasattr(each, "method")}
+        if saved.method not in kinds:
+            raise InputError(
+                f"{name} holds a calibrator of the method {saved.method!r}, not "
+                f"{listing(sorted(kinds))}. Open it with clfeval.load_calibrator"
+            )
+        found = kinds[saved.method]()
+        if saved.parameters.keys() - found.get_params().keys():
+            raise storage.damaged(name, "it has a parameter that this method lacks")
+        found.set_params(**saved.parameters)
+        found.classes_, found.score_kind_, found.columns_, found.maps_ = saved[2:]
+        return found
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """The calibrator that `save` wrote."""
+        return cls.from_json(storage.read(path), os.fspath(path))
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The constructor's arguments."""
+        return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
+
+    def set_params(self, **params: Any) -> Self:
+        """Change some of the constructor's arguments."""
+        for name, value in params.items():
+            check_choice("parameter", name, list(self.get_params()))
+            setattr(self, name, value)
+        return self
+
+    def __repr__(self) -> str:
+        defaults = inspect.signature(type(self)).parameters
+        shown = [
+            f"{name}={value!r}"
+            for name, value in self.get_params().items()
+            if repr(value) != repr(defaults[name].default)
+        ]
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+    def _fit_one(self, rows: Training) -> Map:
+        raise NotImplementedError
+
+    def _fit_many(self, rows: Training) -> list[Map]:
+        return fit_each_class(self._fit_one, rows)
+
+    def _learn(self, rows: Training, classes: list[str], columns: list[str] | None) -> Self:
+        if self._needs_odds and rows.kind == "rank":
+            raise InputError(
+                f"The {self.method} method needs probabilities or logits, and these scores are not "
+                f"probabilities. If they are logits, use {option('score_kind', 'logit')}; if not, "
+                "use the platt or isotonic method"
+            )
+        if self._needs_outcomes and rows.truth.min() == rows.truth.max():
+            raise InputError(
+                f"Every row is of the class {classes[int(rows.truth[0])]!r}, so there is nothing "
+                "to calibrate against. Give rows of more than one class"
+            )
+        self.classes_, self.score_kind_, self.columns_ = classes, rows.kind, columns
+        vars(self).pop("maps_", None)  # A failed fit must not leave the last one in place.
+        self.maps_ = [self._fit_one(rows)] if rows.values.ndim == 1 else self._fit_many(rows)
+        return self
+
+    @property
+    def _needs_outcomes(self) -> bool:
+        return True
+
+    def _read_truth(
+        self, y: Any, values: Array, names: list[str] | None
+    ) -> tuple[list[str], Array]:
+        named = rules.name_labels(read_labels(y, _TRUTH), _TRUTH)
+        labels, listed = list(dict.fromkeys(named.names)), None
+        if self.classes is not None:
+            listed = [rules.find_label(label, labels) for label in self.classes]
+        if values.ndim == 2:
+            classes = column_classes(names, values.shape[1], labels, listed)
+            return classes, named.positions(classes)
+        if len(listed or labels) > 2:
+            raise InputError(
+                f"There are the classes {listing(listed or labels)}, but one score per row fits "
+                "two. Give a column of scores for each class"
+            )
+        classes = rules.binary_classes(listed or labels, self.positive, _TRUTH)
+        return classes, named.positions(classes).view(np.bool_)
+
+    def _positions(self, names: list[str]) -> list[int]:
+        """Where each class's column lies among columns of these names."""
+        if self.columns_ is not None and set(names) == set(self.columns_):
+            return [names.index(name) for name in self.columns_]
+        own = column_classes(names, len(names), self.classes_, self.classes_)
+        return [own.index(name) for name in self.classes_]
+
+    def _check_fitted(self) -> None:
+        if not hasattr(self, "maps_"):
+            raise InputError(f"This {type(self).__name__} has not been fitted. Call fit first")
+
+
+def class_scores(rows: Dataset, model: int) -> Array:
+    """A model's scores as a calibrator takes them: a Dataset holds log odds, not logits."""
+    scores = rows.scores[model]
+    assert scores is not None
+    if rows.study.task == "multiclass" and rows.study.models[model].kind == "logit":
+        return log_chances(scores.values)[0]
+    return scores.values
+
+
+def _read(scores: Any, origin: Origin) -> Scores:
+    found = read_scores(scores, origin)
+    if found.values.ndim == 2 and found.values.shape[1] > 1:
+        return found
+    return found._replace(values=one_column(found.values, origin))
+
+
+def _column_names(scores: Any) -> list[str] | None:
+    names = getattr(scores, "column_names" if hasattr(scores, "num_rows") else "columns", None)
+    return None if names is None else list(map(str, names))

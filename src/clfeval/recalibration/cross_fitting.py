@@ -1,0 +1,79 @@
+"""Recalibrated probabilities for rows that their calibrator never saw."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from clfeval.base.arrays import Array
+from clfeval.base.blockwise import extremes
+from clfeval.base.errors import InputError, check_choice
+from clfeval.base.progress import advance
+from clfeval.inference.folds import deal_folds
+from clfeval.inputs.dataset import Dataset, Model
+from clfeval.inputs.numbers import Scores
+from clfeval.inputs.reading import best_class
+from clfeval.recalibration.calibrator import class_scores
+from clfeval.recalibration.methods import METHODS
+
+
+def cross_fitted(
+    rows: Dataset, model: int, methods: Sequence[str] | None, folds: int, seed: int
+) -> Dataset:
+    """The rows with a model for each method, after `uncalibrated` if that has probabilities."""
+    own = replace(rows.study.models[model], name="uncalibrated")
+    if methods is None:
+        methods = ["platt", "isotonic", "beta"][: 2 + own.has_probabilities]
+    for method in methods or [None]:
+        check_choice("methods", method, list(METHODS))
+    note = f"Each row was recalibrated by a fit to the other {folds - 1} of {folds} folds."
+    study = replace(rows.study, models=[own], by=[], segments=[], notes=[*rows.study.notes, note])
+    scores, predicted = [rows.scores[model]], [rows.predicted[model]]
+    rows = replace(rows, study=study, scores=scores, predicted=predicted, segment=None)
+    rows, fold = deal_folds(rows, folds, seed)
+
+    found = {method: np.empty(class_scores(rows, 0).shape) for method in methods}
+    for number in range(folds):
+        if (held := fold == number).any():
+            train, test = (rows.take(np.flatnonzero(each)) for each in (~held, held))
+            for method, chances in found.items():
+                chances[held] = _fit_and_predict(method, train, test)
+        advance("Folds", number + 1, folds)
+
+    kept = slice(int(own.has_probabilities))
+    exclusive = study.task == "multiclass"
+    taken = Model("", "probability", *((None, "argmax") if exclusive else (0.5, "threshold")))
+    models = [*[own][kept], *(replace(taken, name=method) for method in found)]
+    return replace(
+        rows,
+        study=replace(study, models=models, lower=False),
+        scores=[*rows.scores[kept], *(Scores(p, *extremes(p)) for p in found.values())],
+        predicted=[
+            *rows.predicted[kept],
+            *(best_class(p) if exclusive else p >= 0.5 for p in found.values()),
+        ],
+    )
+
+
+def _fit_and_predict(method: str, train: Dataset, test: Dataset) -> Array:
+    if train.study.task == "multilabel":
+        pairs = ((_label(train, k), _label(test, k)) for k in range(train.truth.shape[1]))
+        return np.column_stack([_fit_and_predict(method, *pair) for pair in pairs])
+    if not len(train) or train.truth.min() == train.truth.max():
+        raise InputError(
+            "Without one of the folds only one class is left, so recalibration cannot be judged. "
+            "Give more rows, or clusters, of the rarer class"
+        )
+    return METHODS[method]().fit_dataset(train).predict(class_scores(test, 0))
+
+
+def _label(rows: Dataset, label: int) -> Dataset:
+    """One label of a multilabel task as a binary task."""
+    scores, name = rows.scores[0], rows.study.classes[label]
+    assert scores is not None
+    return replace(
+        rows,
+        study=replace(rows.study, task="binary", classes=[f"not {name}", name]),
+        truth=rows.truth[:, label].copy(),
+        scores=[scores._replace(values=scores.values[:, label].copy())],
+    )

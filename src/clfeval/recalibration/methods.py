@@ -1,0 +1,165 @@
+"""The five calibrators."""
+
+import os
+from collections.abc import Mapping, Sequence
+from math import inf
+from typing import Any, Literal
+
+import numpy as np
+
+from clfeval.base.arrays import Array
+from clfeval.base.errors import InputError, listing, option
+from clfeval.inputs.classes import find_label
+from clfeval.inputs.score_kinds import ScoreKind
+from clfeval.recalibration import many_classes, two_classes
+from clfeval.recalibration.calibrator import Calibrator
+from clfeval.recalibration.maps import LogisticMap, Map, SoftmaxMap
+from clfeval.recalibration.two_classes import Training
+
+
+class PlattCalibrator(Calibrator):
+    """A logistic fit to Platt's smoothed targets: on the log odds if scores are probabilities."""
+
+    method = "platt"
+
+    def _fit_one(self, rows: Training) -> Map:
+        return two_classes.fit_platt(rows)
+
+
+class IsotonicCalibrator(Calibrator):
+    """The best map that keeps the scores' order. It holds its end values beyond the fit."""
+
+    method = "isotonic"
+
+    def _fit_one(self, rows: Training) -> Map:
+        return two_classes.fit_isotonic(rows)
+
+
+class BetaCalibrator(Calibrator):
+    """A logistic fit to ln(p) and ln(1 - p), which can bend each end on its own."""
+
+    method = "beta"
+    _needs_odds = True
+
+    def _fit_one(self, rows: Training) -> Map:
+        return two_classes.fit_beta(rows)
+
+
+class TemperatureCalibrator(Calibrator):
+    """Divides the logits by one number, so that no predicted class changes.
+
+    Scores that are not probabilities are taken as logits.
+    """
+
+    method = "temperature"
+
+    @property
+    def temperature_(self) -> float:
+        """Above 1, the model was too sure. Infinite if its scores were of no use."""
+        fitted = self.maps_[0]
+        assert isinstance(fitted, LogisticMap | SoftmaxMap)
+        return 1 / fitted.slope if fitted.slope else inf
+
+    def _fit_one(self, rows: Training) -> Map:
+        return two_classes.fit_temperature(self._as_logits(rows))
+
+    def _fit_many(self, rows: Training) -> list[Map]:
+        return [many_classes.fit_softmax_temperature(self._as_logits(rows))]
+
+    def _as_logits(self, rows: Training) -> Training:
+        if rows.lower:
+            raise InputError(
+                f"Temperature scaling needs logits, so {option('direction', 'lower')} does not "
+                "fit it. Use the platt or isotonic method"
+            )
+        return rows
+
+
+class PriorShiftCalibrator(Calibrator):
+    """Undoes a change of base rate, such as under-sampling or class weights make.
+
+    trained_rate: the share of positives that the model was trained on.
+    true_rate: the share where it will be used.
+
+    With several classes, each is a list in the order of the columns, or a dict by class. One
+    that is left out is taken from `y`. With neither, the shift is fitted, so that as many of
+    each class are expected as `y` holds.
+    """
+
+    method = "prior_shift"
+    _needs_odds = True
+
+    def __init__(
+        self,
+        trained_rate: Any = None,
+        true_rate: Any = None,
+        *,
+        score_kind: ScoreKind | None = None,
+        direction: Literal["higher", "lower"] = "higher",
+        positive: Any = None,
+        classes: Sequence[Any] | None = None,
+    ) -> None:
+        super().__init__(
+            score_kind=score_kind, direction=direction, positive=positive, classes=classes
+        )
+        self.trained_rate, self.true_rate = trained_rate, true_rate
+
+    @property
+    def _needs_outcomes(self) -> bool:
+        return self.trained_rate is None or self.true_rate is None
+
+    def _fit_one(self, rows: Training) -> Map:
+        negative, positive = self._shifts(rows).tolist()
+        return LogisticMap(1.0, positive - negative)
+
+    def _fit_many(self, rows: Training) -> list[Map]:
+        return [SoftmaxMap(1.0, self._shifts(rows))]
+
+    def _shifts(self, rows: Training) -> Array:
+        seen = np.bincount(rows.truth, rows.weight, len(self.classes_))
+        give_both = f"Give {option('trained_rate')} and {option('true_rate')}"
+        if self._needs_outcomes and not seen.all():
+            absent = listing(np.array(self.classes_)[seen == 0])
+            raise InputError(
+                f"No row is of the class {absent}, so its rate is unknown. {give_both}"
+            )
+        if self.trained_rate is not None or self.true_rate is not None:
+            trained, true = (self._rates(name, seen) for name in ("trained_rate", "true_rate"))
+            return np.asarray(np.log(true / trained))
+        if rows.values.ndim == 1:
+            shifts = np.array([0, two_classes.fit_intercept(rows)])
+        else:
+            shifts = many_classes.fit_softmax_shifts(rows)
+        if np.isnan(shifts).any():
+            raise InputError(
+                f"Too many probabilities are 0 or 1 for any shift to match the labels. {give_both}"
+            )
+        return shifts
+
+    def _rates(self, keyword: str, seen: Array) -> Array:
+        given = rates = getattr(self, keyword)
+        if given is None:
+            return np.asarray(seen / seen.sum())
+        if isinstance(given, Mapping):
+            by_class = {find_label(label, self.classes_): rate for label, rate in given.items()}
+            rates = [by_class.get(name, np.nan) for name in self.classes_]
+        try:
+            found = np.asarray(rates, np.float64).ravel()
+        except (TypeError, ValueError):
+            found = np.empty(0)
+        found = np.append(1 - found, found) if len(found) == 1 else found
+        if len(found) != len(seen) or not (found > 0).all() or abs(found.sum() - 1) > 0.02:
+            several = f"for each of {listing(self.classes_)}, adding up to 1"
+            raise InputError(
+                f"{option(keyword, given)} cannot be used. Give a share above 0 and below 1 "
+                + (f"for the class {self.classes_[1]!r}" if len(seen) == 2 else several)
+            )
+        return found
+
+
+METHODS: dict[str, type[Calibrator]] = {each.method: each for each in Calibrator.__subclasses__()}
+
+
+def load_calibrator(path: str | os.PathLike[str]) -> Calibrator:
+    """The calibrator, of any method, that `save` wrote."""
+    return Calibrator.load(path)
