@@ -134,9 +134,9 @@ def _ratio_substitutes(given: Any) -> list[float]:
         return [given, given]
     if set(given) != {"LR+", "LR-"}:
         raise InputError(f"replace_undefined_by has the keys {listing(given)}. Give LR+ and LR-")
-    for key, most in (("LR+", inf), ("LR-", 1)):
+    for key, *bounds in (("LR+", 1, inf), ("LR-", 0, 1)):
         if not is_nan(given[key]):
-            check_number(f"replace_undefined_by[{key!r}]", given[key], 0, most)
+            check_number(f"replace_undefined_by[{key!r}]", given[key], *bounds)
     return [given["LR+"], given["LR-"]]
 
 

@@ -36,7 +36,7 @@ def plain(value: Floats) -> Any:
     return value if getattr(value, "ndim", 0) else float(value)
 
 
-def or_else(value: Floats, substitute: float, why: str | None) -> Floats:
+def or_else(value: Floats, substitute: Floats, why: str | None) -> Floats:
     """The value with `substitute` where it is NaN, and a warning that says `why`, if given."""
     undefined = value != value
     if not np.count_nonzero(undefined):
@@ -77,8 +77,10 @@ def weights_for(rows: int, sample_weight: Values | None, first: Origin = Y_TRUE)
 def scores_for(rows: int, values: Values, origin: Origin = Y_SCORE) -> Scores:
     """One score per row, or a table with two or more per row."""
     scores = read_scores(values, origin)
+    if scores.values.shape == (rows,):
+        return scores
     same_length(rows, origin, len(scores.values))
-    if scores.values.ndim == 1 or (scores.values.ndim == 2 and scores.values.shape[1] > 1):
+    if scores.values.ndim == 2 and scores.values.shape[1] > 1:
         return scores
     return scores._replace(values=one_column(scores.values, origin))
 
@@ -96,7 +98,10 @@ def single_scores(scores: Scores, origin: Origin = Y_SCORE) -> Scores:
 def read_classes(values: Values, origin: Origin) -> Labels:
     """One label per row. Fractions are refused, since they are scores given by mistake."""
     labels = read_labels(values, origin)
-    if labels.classes.dtype.kind == "f" and np.count_nonzero(fractions := labels.classes % 1):
+    kind = labels.classes.dtype.kind
+    if kind == "S":
+        raise TypeError(f"{origin.name} holds bytes, which equal no text. Decode them")
+    if kind == "f" and np.count_nonzero(fractions := labels.classes % 1):
         problem = f"a fraction, such as {labels.classes[fractions != 0][0]:.6g},"
         raise origin.fault((fractions != 0)[labels.codes], problem, "Give labels, not scores")
     return labels
@@ -120,7 +125,7 @@ def positions(wanted: Array, classes: Array) -> Array:
 
 def positive_code(classes: Array, pos_label: Label | None) -> int:
     """Which class is positive; `GAP` if the only class there is, is another."""
-    known = classes.tolist()
+    known: list[Any] = classes.tolist()
     if pos_label is None:
         if known not in ([0, 1], [-1, 1], [0], [1], [-1]):
             raise InputError(

@@ -53,9 +53,7 @@ class Averaged:
             return known_mean(values)
         mean = known_mean(values, self.weight)
         # Where no class has any support, they count alike.
-        return (
-            np.where(mean == mean, mean, known_mean(values))[()] if np.isnan(mean).any() else mean
-        )
+        return or_else(mean, known_mean(values), None) if np.isnan(mean).any() else mean
 
     def _why(self, metric: Metric) -> str:
         where = {"binary": "", "micro": "", "samples": " for some rows"}.get(

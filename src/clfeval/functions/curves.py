@@ -5,7 +5,7 @@ import numpy as np
 from clfeval.analysis.curves import curve, rates, threshold_counts
 from clfeval.base.arrays import Array, dot
 from clfeval.base.errors import InputError
-from clfeval.base.threads import BLOCK, block_map
+from clfeval.base.threads import block_map
 from clfeval.functions.arguments import Label, Values, same_length, warn
 from clfeval.functions.ranking import read_ranking
 from clfeval.inputs.containers import one_column
@@ -168,12 +168,14 @@ def auc(x: Values, y: Values) -> float:
     if len(across) < 2:
         raise InputError("x and y have one point. An area needs at least two")
 
-    def add_up(at: slice) -> tuple[float, float, float]:
-        steps = np.subtract(across[1:][at], across[:-1][at], dtype=np.float64)
-        heights = np.add(up[1:][at], up[:-1][at], dtype=np.float64)
-        return dot(steps, heights), steps.min(), steps.max()
+    falls = across[-1] < across[0]
+    left, right = (across[1:], across[:-1]) if falls else (across[:-1], across[1:])
 
-    areas, least, greatest = zip(*block_map(add_up, len(across) - 1, BLOCK // 2), strict=True)
-    if min(least) < 0 < max(greatest):
+    def add_up(at: slice) -> tuple[float, float]:
+        widths = np.subtract(right[at], left[at], dtype=np.float64)
+        return dot(widths, up[1:][at]) + dot(widths, up[:-1][at]), widths.min()
+
+    areas, narrowest = zip(*block_map(add_up, len(left)), strict=True)
+    if min(narrowest) < 0:
         raise InputError("x both rises and falls. Sort the points by x")
-    return float(sum(areas)) / (-2 if min(least) < 0 else 2)
+    return float(sum(areas)) / 2

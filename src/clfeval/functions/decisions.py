@@ -142,6 +142,14 @@ class Sets:
 Decisions = Tables | Pairs | Sets
 
 
+def _read_sets(truth: Indicators, predicted: Indicators, sample_weight: Values | None) -> Sets:
+    check_same_shape(truth, predicted, Y_PRED)
+    if isinstance(truth, np.ndarray) != isinstance(predicted, np.ndarray):
+        sparse = type(predicted if isinstance(truth, np.ndarray) else truth)
+        truth, predicted = sparse(truth), sparse(predicted)
+    return Sets(truth, predicted, weights_for(truth.shape[0], sample_weight))
+
+
 def read_decisions(
     y_true: Values,
     y_pred: Values,
@@ -159,11 +167,7 @@ def read_decisions(
             "Give both in the same form"
         )
     if not isinstance(truth, Labels):
-        check_same_shape(truth, predicted, second)
-        if isinstance(truth, np.ndarray) != isinstance(predicted, np.ndarray):
-            sparse = type(predicted if isinstance(truth, np.ndarray) else truth)
-            truth, predicted = sparse(truth), sparse(predicted)
-        return Sets(truth, predicted, weights_for(truth.shape[0], sample_weight, first))
+        return _read_sets(truth, predicted, sample_weight)
     same_length(len(truth.codes), second, len(predicted.codes), first)
     weight = weights_for(len(truth.codes), sample_weight, first)
     own, other = truth.classes, predicted.classes

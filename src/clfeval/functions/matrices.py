@@ -46,11 +46,12 @@ def full_matrix(decisions: Tables | Pairs, most: int, remedy: str) -> Array:
     return decisions.matrix()
 
 
-def _are_whole(sample_weight: Values | None) -> bool:
-    """Whether the weights are of an integer type, which makes their sums counts."""
-    if sample_weight is None:
-        return False
-    return to_numbers(sample_weight, Origin("sample_weight")).dtype.kind in "iu"
+def _like_weights(cells: Array, sample_weight: Values | None) -> Array:
+    """Sums of integer weights as integers, while they are exact."""
+    if sample_weight is None or cells.max() > 2**53:
+        return cells
+    whole = to_numbers(sample_weight, Origin("sample_weight")).dtype.kind in "iu"
+    return cells.astype(np.int64) if whole else cells
 
 
 def confusion_matrix(
@@ -74,7 +75,7 @@ def confusion_matrix(
         warn("Only one label occurs, so the matrix is 1 by 1. List them all in labels", UserWarning)
     if normalize is not None:
         return np.asarray(ratio_or_zero(matrix, matrix.sum(_AXES[normalize], keepdims=True)))  # type: ignore[call-overload]
-    return matrix.astype(np.int64, copy=False) if _are_whole(sample_weight) else matrix
+    return _like_weights(matrix, sample_weight)
 
 
 def multilabel_confusion_matrix(
@@ -96,7 +97,6 @@ def multilabel_confusion_matrix(
         tp, fp, fn, tn = cells if weight is None else (cell * weight for cell in cells)
     else:
         raise InputError("samplewise=True needs a column per label. Give that, or leave it out")
-    whole = not decisions.weighted or (samplewise and _are_whole(sample_weight))
-    dtype = np.int64 if whole else np.float64
+    dtype = np.float64 if decisions.weighted else np.int64
     tables = np.stack([tn, fp, fn, tp], axis=-1, dtype=dtype, casting="unsafe")
-    return tables.reshape(*tp.shape, 2, 2)
+    return _like_weights(tables, sample_weight if samplewise else None).reshape(*tp.shape, 2, 2)

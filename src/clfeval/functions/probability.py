@@ -24,7 +24,14 @@ from clfeval.functions.arguments import (
     weights_for,
 )
 from clfeval.functions.row_means import row_mean
-from clfeval.functions.targets import check_same_shape, column_codes, dense, read_target
+from clfeval.functions.targets import (
+    Indicators,
+    check_same_shape,
+    column_codes,
+    dense,
+    read_target,
+    row_count,
+)
 from clfeval.inputs.labels import Labels
 from clfeval.inputs.numbers import check_probabilities
 from clfeval.inputs.origin import Origin
@@ -73,15 +80,14 @@ class Forecasts(NamedTuple):
 
 
 def _read(
-    y_true: Values,
+    truth: Labels | Indicators,
     y_proba: Values,
     sample_weight: Values | None,
     labels: Values | None,
     positive: Callable[[Labels], Array] | None = None,
 ) -> Forecasts:
-    """`positive` flags the rows of the class that a single column is for; by default the greater."""
-    truth = read_target(y_true, Y_TRUE)
-    rows = len(truth.codes) if isinstance(truth, Labels) else truth.shape[0]
+    """`positive` flags the class that a single column is for; by default the greater label."""
+    rows = row_count(truth)
     scores, weight = scores_for(rows, y_proba, _Y_PROBA), weights_for(rows, sample_weight)
     check_probabilities(scores, _Y_PROBA)
     chances = scores.values
@@ -124,7 +130,7 @@ def log_loss(
     y_proba: the probability of the greater label, or a column per class in sorted order.
     labels: all the classes, if `y_true` lacks some.
     """
-    return _read(y_true, y_proba, sample_weight, labels).log_loss(normalize)
+    return _read(read_target(y_true, Y_TRUE), y_proba, sample_weight, labels).log_loss(normalize)
 
 
 def brier_score_loss(
@@ -144,17 +150,21 @@ def brier_score_loss(
     """
     check_choice("scale_by_half", scale_by_half, ("auto", True, False))
     positive = partial(_brier_positives, pos_label=pos_label)
-    forecasts = _read(y_true, y_proba, sample_weight, labels, positive)
+    forecasts = _read(read_target(y_true, Y_TRUE), y_proba, sample_weight, labels, positive)
     halved = forecasts.rows.width <= 2 if scale_by_half == "auto" else scale_by_half
     return forecasts.brier() / (2 if halved else 1)
+
+
+def _no_skill() -> float:
+    warn("D² is undefined, since only one class occurs, and is taken as nan")
+    return nan
 
 
 def _skill(forecasts: Forecasts, loss: float, at_base_rate: Callable[[Array], Any]) -> float:
     """The share of the loss of a constant forecast that these forecasts save."""
     shares = forecasts.shares()
     if not ((shares > 0) & (shares < 1)).any():
-        warn("D² is undefined, since only one class occurs, and is taken as nan")
-        return nan
+        return _no_skill()
     return float(1 - loss / at_base_rate(shares).sum())
 
 
@@ -166,7 +176,10 @@ def d2_log_loss_score(
     labels: Values | None = None,
 ) -> float:
     """Share of log loss saved over always forecasting the classes' shares; see `log_loss`."""
-    forecasts = _read(y_true, y_proba, sample_weight, labels)
+    truth = read_target(y_true, Y_TRUE)
+    if row_count(truth) == 1:
+        return _no_skill()
+    forecasts = _read(truth, y_proba, sample_weight, labels)
 
     def at_base_rate(shares: Array) -> Any:
         return shares * losses.log_loss(Rows(np.ones(len(shares), np.bool_), shares))
@@ -182,10 +195,19 @@ def d2_brier_score(
     pos_label: Label | None = None,
     labels: Values | None = None,
 ) -> float:
-    """The Brier skill score, over always forecasting the classes' shares; see `brier_score_loss`."""
+    """Brier score saved over always forecasting the classes' shares; see `brier_score_loss`."""
     positive = partial(_brier_positives, pos_label=pos_label)
-    forecasts = _read(y_true, y_proba, sample_weight, labels, positive)
+    forecasts = _read(read_target(y_true, Y_TRUE), y_proba, sample_weight, labels, positive)
     return _skill(forecasts, forecasts.brier(), lambda shares: shares * (1 - shares))
+
+
+def _quantiles(values: Array, bins: int) -> Array:
+    """What `np.percentile` gives, to the last bit, from one sort: several times sooner."""
+    ordered = np.sort(values)
+    part, whole = np.modf((len(values) - 1) * (100 * uniform_edges(bins) / 100))
+    low, high = (ordered.take(whole.astype(np.intp) + step, mode="clip") for step in (0, 1))
+    gap = high - low
+    return np.asarray(np.where(part < 0.5, low + gap * part, high - gap * (1 - part)))
 
 
 def calibration_curve(
@@ -207,9 +229,7 @@ def calibration_curve(
     positive = truth.is_class(positive_code(truth.classes, pos_label))
     scores = single_scores(scores_for(len(positive), y_prob, _Y_PROB), _Y_PROB)
     check_probabilities(scores, _Y_PROB)
-    edges = uniform_edges(n_bins)
-    if strategy == "quantile":
-        edges = np.percentile(np.sort(scores.values), 100 * edges, overwrite_input=True)
+    edges = uniform_edges(n_bins) if strategy == "uniform" else _quantiles(scores.values, n_bins)
     rows, positives, expected = tally_bins(scores.values, positive, edges)
     used = rows > 0
     return positives[used] / rows[used], expected[used] / rows[used]

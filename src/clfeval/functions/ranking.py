@@ -23,7 +23,7 @@ from clfeval.functions.arguments import (
     single_scores,
     weights_for,
 )
-from clfeval.functions.targets import check_same_shape, column_codes, dense, read_target
+from clfeval.functions.targets import check_same_shape, column_codes, dense, read_target, row_count
 from clfeval.inputs.labels import Labels
 from clfeval.inputs.numbers import Scores
 from clfeval.metrics.declaration import Metric
@@ -106,7 +106,7 @@ def average_precision_score(
         return _defined(average_precision(ranking), average_precision, 0.0)
     if pos_label != 1:
         raise InputError(f"pos_label={pos_label!r} needs two classes. Leave it out")
-    rows = len(truth.codes) if isinstance(truth, Labels) else truth.shape[0]
+    rows = row_count(truth)
     scores, weight = scores_for(rows, y_score), weights_for(rows, sample_weight)
     return _averaged(average_precision, _marks(truth, scores, None), scores, weight, average, 0.0)
 
@@ -128,8 +128,9 @@ def roc_auc_score(
     multi_class: set each class against the rest ("ovr") or against each other one ("ovo").
     labels: the sorted classes of the columns, if `y_true` lacks some.
     """
-    check_choice("average", average, _AVERAGES)
-    check_choice("multi_class", multi_class, ("raise", "ovr", "ovo"))
+    if average != "macro" or multi_class != "raise":
+        check_choice("average", average, _AVERAGES)
+        check_choice("multi_class", multi_class, ("raise", "ovr", "ovo"))
     metric = roc_auc
     if max_fpr is not None:
         check_number("max_fpr", max_fpr, 0, 1)
@@ -137,11 +138,14 @@ def roc_auc_score(
             raise InputError("max_fpr=0 leaves no area. Give a rate above 0")
         metric = roc_auc if max_fpr == 1 else partial_auc.given(max_fpr=float(max_fpr))
     truth = read_target(y_true, Y_TRUE)
-    rows = len(truth.codes) if isinstance(truth, Labels) else truth.shape[0]
-    scores, weight = scores_for(rows, y_score), weights_for(rows, sample_weight)
-    if isinstance(truth, Labels):
-        if len(truth.classes) <= 2 and scores.values.size <= 2 * rows:
-            return _defined(metric(rank(single_scores(scores), truth.is_class(1), weight)), metric)
+    rows = row_count(truth)
+    scores = scores_for(rows, y_score)
+    weight = None if sample_weight is None else weights_for(rows, sample_weight)
+    if type(truth) is Labels:
+        if len(truth.classes) <= 2 and scores.values.ndim == 1:
+            return _defined(metric(rank(scores, truth.is_class(1), weight)), metric)
+        if len(truth.classes) <= 2 and scores.values.size == 2 * rows:
+            single_scores(scores)
         _check_multiclass(scores, metric, average, multi_class, weight)
         if multi_class == "ovo":
             return _one_vs_one(_marks(truth, scores, labels), scores.values, average == "weighted")

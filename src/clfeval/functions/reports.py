@@ -115,7 +115,7 @@ def classification_report(
             return values[-1]
         return dict(zip(_COLUMNS, map(float, [*values, rows]), strict=True))
 
-    return _as_dict([(name, entry(*rest)) for name, *rest in classes + summary])  # type: ignore[arg-type]
+    return _as_dict([(name, entry(*rest)) for name, *rest in classes + summary])
 
 
 def classification_report_imbalanced(

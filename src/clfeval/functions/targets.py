@@ -18,6 +18,8 @@ Indicators: TypeAlias = Any
 
 def read_target(values: Values, origin: Origin) -> Labels | Indicators:
     """Indicators if there are several columns, otherwise one label per row."""
+    if type(values) is np.ndarray and values.ndim == 1:
+        return read_classes(values, origin)
     if hasattr(values, "tocsr"):
         return _read_sparse(values, origin)
     if len(getattr(values, "shape", ())) != 1 and not _is_arrow_column(values):
@@ -35,6 +37,10 @@ def read_indicators(values: Values, origin: Origin) -> Array:
     if table.ndim != 2:
         raise InputError(f"{origin.name} has the shape {table.shape}. Give a 0/1 column per label")
     return _read_dense(table, origin)
+
+
+def row_count(target: Labels | Indicators) -> int:
+    return len(target.codes) if isinstance(target, Labels) else int(target.shape[0])
 
 
 def dense(table: Indicators) -> Array:
@@ -72,12 +78,15 @@ def _read_sparse(values: Any, origin: Origin) -> Indicators:
             f"{origin.name} is sparse and has the shape {values.shape}. Give a dense array, or "
             "rows with a 0/1 column per label"
         )
-    table = values.tocsr(copy=True)
-    table.sum_duplicates()
-    table.eliminate_zeros()
-    if not (table.data == 1).all():
-        raise _not_indicators(np.unique(table.data), origin)
-    return table.astype(np.bool_, copy=False)
+    table = values.tocsr()
+    if not (table.has_canonical_format and (table.data == 1).all()):
+        table = table.copy()
+        table.sum_duplicates()
+        table.eliminate_zeros()
+        if not (table.data == 1).all():
+            raise _not_indicators(np.unique(table.data), origin)
+    ones = np.ones(len(table.data), np.bool_)
+    return type(table)((ones, table.indices, table.indptr), table.shape)
 
 
 def column_codes(

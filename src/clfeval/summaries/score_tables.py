@@ -57,10 +57,8 @@ def rank_rows(truth: Array, scores: Array) -> Ranking:
     if not differs.all():
         # A tie's weight moves to its first cell, and leaves the others empty.
         first = np.maximum.accumulate(np.arange(rows * width) * differs.ravel())
-        pos, neg = (
-            np.bincount(first, each.ravel(), rows * width).reshape(rows, width)
-            for each in (pos, neg)
-        )
+        pooled = (np.bincount(first, each.ravel(), rows * width) for each in (pos, neg))
+        return Ranking.of(Cells(ordered, *(each.reshape(rows, width) for each in pooled)))
     return Ranking.of(Cells(ordered, pos, neg))
 
 
