@@ -12,7 +12,8 @@ from clfeval.inputs.dataset import Dataset
 
 
 def mean_probability(grades: Bands) -> Array:
-    return np.clip(grades.expected / grades.weight, grades.worst, grades.best, dtype=np.float64)
+    # Rounding in the sum must not move the mean off a grade's one probability.
+    return np.asarray(np.clip(grades.expected / grades.weight, grades.worst, grades.best))
 
 
 def effective_rows(grades: Bands) -> Array:
@@ -22,7 +23,8 @@ def effective_rows(grades: Bands) -> Array:
     """
 
     def row_weight(squares: Array, weight: Array) -> Array:
-        return np.where(weight > 0, ratio(squares, weight), ratio(squares.sum(), weight.sum()))
+        overall = ratio(squares.sum(), weight.sum())
+        return np.asarray(np.where(weight > 0, ratio(squares, weight), overall))
 
     of_pos = row_weight(grades.pos_squares, grades.pos)
     of_neg = row_weight(grades.neg_squares, grades.neg)

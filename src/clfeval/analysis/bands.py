@@ -40,9 +40,11 @@ class Bands(NamedTuple):
         """With neighbouring entries of the same segment and band made one."""
         changes = (self.band[1:] != self.band[:-1]) | (self.segment[1:] != self.segment[:-1])
         starts = np.flatnonzero(np.concatenate(([True], changes)))
-        first = (each[starts] for each in self[:3])
+        last = np.append(starts[1:], len(self.band)) - 1
         sums = (np.add.reduceat(each, starts) for each in self[4:])
-        return Bands(*first, self.worst[np.append(starts[1:], len(self.band)) - 1], *sums)
+        return Bands(
+            self.segment[last], self.band[last], self.best[starts], self.worst[last], *sums
+        )
 
     def positions(self) -> Array:
         """Each entry's position within its segment."""

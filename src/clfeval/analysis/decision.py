@@ -41,7 +41,7 @@ def decision_curve(
         if clustered and source.rows is not None:
             spread, reading.freedom = _between_clusters(source.rows, view, risks, value)
         else:
-            spread = sum(slope**2 * mass for slope, mass in zip(slopes, squares, strict=True))
+            spread = np.sum(np.square(list(slopes)) * list(squares), axis=0)
         # An empty cell is not known to be impossible: give it one row of its class.
         one_pos = ratio_or_zero(ranking.pos_squares, ranking.positives)
         one_neg = ratio_or_zero(ranking.neg_squares, ranking.negatives)

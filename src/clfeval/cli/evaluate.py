@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from clfeval.cli import emit, terminal
+from clfeval.cli import decisions, emit, terminal
 from clfeval.cli.config import load_config
 from clfeval.cli.outputs import check_targets, write_all
 
@@ -108,6 +108,22 @@ def evaluate(
     beta: Annotated[float, figures("For fbeta.")] = 2.0,
     max_fpr: Annotated[float, figures("For partial_auc.")] = 0.1,
     calibration_bins: Annotated[int, figures("For ece, mce and the reliability table.")] = 10,
+    maximize: decisions.Maximize = None,
+    minimize: decisions.Minimize = None,
+    costs: decisions.Costs = None,
+    at_least: decisions.AtLeast = None,
+    at_most: decisions.AtMost = None,
+    folds: decisions.Folds = 5,
+    thresholds: decisions.Thresholds = False,
+    at: decisions.At = None,
+    decision_curve: decisions.DecisionCurve = False,
+    risks: decisions.Risks = None,
+    gains: decisions.Gains = False,
+    reference: decisions.Reference = None,
+    reference_segment: decisions.ReferenceSegment = None,
+    backtest: decisions.Backtest = False,
+    bands: decisions.Bands = None,
+    edges: decisions.Edges = None,
     config: Annotated[
         Path | None,
         files(
@@ -147,12 +163,13 @@ def evaluate(
     for name in ("file", "config", "require"):
         del keywords[name]
     targets = {name: path for name in ("json", "markdown") if (path := keywords.pop(name))}
-    check_targets(targets, (file, truth_file, config))
+    check_targets(targets, (file, truth_file, config, reference))
+    further = decisions.Decisions.take(keywords)
     keywords["class_scores"] = _by_name(class_scores) or class_scores
     keywords["threshold"] = _threshold(threshold)
     keywords["grades"] = grades[0].split(",") if grades and len(grades) == 1 else grades
     with terminal.progress_bar():
-        ev = run(file, **keywords)
+        ev = further.added_to(run(file, **keywords), missing)
         text = write_all(ev, targets)
         if text is None:
             text = to_text(ev, terminal.width(), terminal.has_colour()) + "\n"

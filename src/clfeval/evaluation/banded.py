@@ -62,6 +62,13 @@ def gains_table(
     return stacked(tables)
 
 
+def usual_gains(ev: "Evaluation") -> dict[str, pl.DataFrame]:
+    """The deciles of all rows, which a binary task's result holds unless told otherwise."""
+    scored = any(model.kind for model in ev.study.models)
+    unasked = ev.task == "binary" and ev.settings.metrics is None and "gains" not in ev.extras
+    return {"gains": gains_table(ev.select_each())} if scored and unasked else {}
+
+
 def gains(
     self: "Evaluation",
     bands: int = 10,

@@ -130,12 +130,12 @@ def _cost_metric(costs: Any) -> Metric:
     each = {key: _finite(given.get(key, 0), "costs", key) for key in OUTCOMES}
     if each["tp"] == each["fn"] and each["fp"] == each["tn"]:
         raise InputError(
-            f"With these costs every threshold costs the same. Give fp or fn a cost in {option('costs')}"
+            f"Every threshold would cost the same. Give fp or fn a cost in {option('costs')}"
         )
     return cost.given(**each)
 
 
-def plan_search(
+def choose_threshold(
     ev: "Evaluation",
     selections: Sequence[Selection],
     maximize: str | Metric | None = None,
@@ -212,7 +212,7 @@ def threshold(
     """
     selections = self.select_each(self.baseline if model is None else model, segment, class_)
     limits = {"at_least": at_least, "at_most": at_most}
-    return plan_search(
+    return choose_threshold(
         self, selections, maximize, minimize=minimize, costs=costs, folds=folds, **limits
     )
 

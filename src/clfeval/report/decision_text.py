@@ -40,7 +40,7 @@ def choice_items(found: Mapping[str, Any], metrics: Mapping[str, Metric]) -> lis
     def cut(each: Row) -> str:
         # In full, since a rounded threshold may flag other rows.
         spread = f" [{_score(each['low'])}, {_score(each['high'])}]"
-        return f"{each['value']}" + spread * (each["low"] == each["low"])
+        return str(each["value"]) + (spread if each["low"] == each["low"] else "")
 
     def both(each: Row, name: str) -> str:
         show = amount if metrics[name].interval == "total" else figure
@@ -152,7 +152,7 @@ def table_items(table: Any) -> list[Item]:
     if not isinstance(table, pl.DataFrame) or table.columns[:3] != labels or table.is_empty():
         return []
     keys = table.select(labels).unique(maintain_order=True)
-    notes = table["note"].drop_nulls().unique(maintain_order=True) if "note" in table else []
+    notes = table.get_column("note", default=pl.Series()).drop_nulls().unique(maintain_order=True)
     items: list[Item] = []
     if "psi" in table:
         items += _indices(table.unique(labels, maintain_order=True))

@@ -9,6 +9,7 @@ import polars as pl
 import polars.selectors as cs
 
 from clfeval import __version__
+from clfeval.evaluation.banded import usual_gains
 from clfeval.evaluation.calibration import stored_calibration
 from clfeval.inputs.containers import library_of
 
@@ -43,6 +44,7 @@ def contents(ev: "Evaluation") -> dict[str, Any]:
         "comparisons": ev.comparison_table(),
         "gaps": ev.gap_table(),
         "calibration": stored_calibration(ev),
+        **usual_gains(ev),
         **ev.extras,
         "notes": ev.notes,
     }

@@ -240,6 +240,9 @@ def _segments(ev: "Evaluation") -> Iterator[Item]:
 
 
 def _extra(result: Any) -> Sequence[Item]:
-    """A result that was added with `including` shows itself, if it has a `summary()`."""
-    found: Sequence[Any] = result.summary() if hasattr(type(result), "summary") else ()
+    """A result that was added with `including`: a known table, or one with a `summary()`."""
+    from clfeval.report.decision_text import table_items
+
+    shows_itself = hasattr(type(result), "summary")
+    found: Sequence[Any] = result.summary() if shows_itself else table_items(result)
     return [each if isinstance(each, str) else Grid(*each) for each in found]
