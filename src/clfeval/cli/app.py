@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from clfeval import __version__
-from clfeval.cli import emit, evaluate, terminal
+from clfeval.cli import emit, evaluate, recalibrate, terminal
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -34,6 +34,7 @@ def options(
 
 
 app.command(epilog=evaluate.EXAMPLES, no_args_is_help=True)(evaluate.evaluate)
+app.add_typer(recalibrate.app, name="recalibrate")
 
 
 @app.command()

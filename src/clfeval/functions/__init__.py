@@ -19,6 +19,7 @@ from clfeval.functions.curves import (
     precision_recall_curve,
     roc_curve,
 )
+from clfeval.functions.expected_calibration import expected_calibration_error
 from clfeval.functions.imbalanced import (
     geometric_mean_score,
     macro_averaged_mean_absolute_error,
@@ -78,6 +79,7 @@ __all__ = [
     "d2_brier_score",
     "d2_log_loss_score",
     "det_curve",
+    "expected_calibration_error",
     "f1_score",
     "fbeta_score",
     "geometric_mean_score",

@@ -92,13 +92,13 @@ class Calibrator:
         given = 1 if values.ndim == 1 else values.shape[1]
         if given != (width := storage.columns_taken(maps)):
             raise InputError(
-                f"The calibrator was fitted to {plural(width, 'score')} per row, but {origin.name} has {given}. "
-                "Give scores laid out as they were for the fit"
+                f"{origin.name} has {plural(given, 'value')} per row, but the calibrator was "
+                f"fitted to {width}. Give scores laid out as they were for the fit"
             )
         if kind == "probability" and self.method != "isotonic":
             check_probabilities(found, origin, "The calibrator was fitted to probabilities")
-        if width > 1 and (names := _column_names(scores)) not in (None, self.columns_):
-            values = values[:, self._positions(names or [])]
+        if width > 1 and (names := _column_names(scores)) and names != self.columns_:
+            values = values[:, self.column_order(names)]
         out = np.empty(values.shape)
 
         def convert(at: slice) -> None:
@@ -110,6 +110,13 @@ class Calibrator:
         whole_rows = isinstance(maps[0], SoftmaxMap)
         block_map(convert, len(values), max(rows_per_block(width), 1 if whole_rows else 4096))
         return out
+
+    def column_order(self, names: list[str]) -> list[int]:
+        """Where each class's column lies among columns of these names."""
+        if self.columns_ is not None and sorted(names) == sorted(self.columns_):
+            return [names.index(name) for name in self.columns_]
+        own = column_classes(names, len(names), self.classes_, self.classes_)
+        return [own.index(name) for name in self.classes_]
 
     def to_json(self, path: str | os.PathLike[str] | None = None) -> str:
         """The fit as versioned JSON, which is also written to `path` if one is given."""
@@ -208,13 +215,6 @@ class Calibrator:
             )
         classes = rules.binary_classes(listed or labels, self.positive, _TRUTH)
         return classes, named.positions(classes).view(np.bool_)
-
-    def _positions(self, names: list[str]) -> list[int]:
-        """Where each class's column lies among columns of these names."""
-        if self.columns_ is not None and set(names) == set(self.columns_):
-            return [names.index(name) for name in self.columns_]
-        own = column_classes(names, len(names), self.classes_, self.classes_)
-        return [own.index(name) for name in self.classes_]
 
     def _check_fitted(self) -> None:
         if not hasattr(self, "maps_"):

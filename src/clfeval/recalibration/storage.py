@@ -75,7 +75,8 @@ def read(path: str | os.PathLike[str]) -> bytes:
 
 def damaged(name: str, cause: str) -> InputError:
     return InputError(
-        f"{name} is damaged, or is not a saved calibrator: {cause}. Restore it, or fit and save again"
+        f"{name} is damaged, or is not a saved calibrator: {cause}. "
+        "Restore it, or fit and save again"
     )
 
 
@@ -132,7 +133,7 @@ def _is_sound(saved: Saved) -> bool:
         and isinstance(saved.parameters, dict)
         and saved.score_kind in get_args(ScoreKind)
         and classes == len(saved.classes) == max(width, 2)
-        and (saved.columns is None or len(saved.columns) == width)
+        and (saved.columns is None or len(saved.columns) in (1, width))
         and len(set(map(type, saved.maps))) == 1
         and (not alone or len(saved.maps) == 1 < width)
         and all(map(_is_sound_map, saved.maps))
