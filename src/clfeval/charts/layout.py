@@ -9,6 +9,8 @@ import unicodedata
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
+
 from clfeval.charts.records import Axis, Chart, Heatmap, Panel
 
 # At this width the text keeps its size on a phone.
@@ -64,7 +66,7 @@ def text_width(text: str, size: float = SMALL) -> float:
 
 
 def shown(name: object, most: int = 48) -> str:
-    """A user's name on one line. A very long one loses its middle, since names differ at the ends."""
+    """A user's name on one line. A very long one loses its middle: names differ at the ends."""
     text = "".join(" " if unicodedata.category(c) in ("Cc", "Cs") else c for c in str(name))
     return text if len(text) <= most else f"{text[: most // 2]}\u2026{text[1 - most // 2 :]}"
 
@@ -113,6 +115,14 @@ def _left(panel: Panel) -> float:
     return EDGE + bool(panel.y.label) * (LABEL * LINE + 3) + _widest(panel.y) + TICK
 
 
+def _legend_columns(entries: list[float], width: float) -> int:
+    """The most that fit, filled downward."""
+    for columns in range(min(len(entries), 4), 1, -1):
+        if sum(each.max() for each in np.array_split(np.array(entries), columns)) <= width:
+            return columns
+    return 1
+
+
 def lay_out(chart: Chart) -> Layout:
     panels, columns = chart.panels, min(chart.columns, len(chart.panels))
     several = len(panels) > 1
@@ -121,11 +131,11 @@ def lay_out(chart: Chart) -> Layout:
     if not several:
         titles = ["\n".join(filter(None, (chart.title, panels[0].title)))]
     left, right = max(map(_left, panels)), 14.0
-    entry = max((text_width(mark.label) + KEY for mark in chart.legend), default=0.0)
+    entries = [text_width(mark.label) + KEY for mark in chart.legend]
     word = max(text_width(word, title_size) for each in titles for word in each.split() or [""])
     label = max(text_width(each.x.label, LABEL) for each in panels) - 2 * right
     inner = max(chart.least_width, word, label)
-    width = max(WIDTH, entry + EDGE, columns * (left + inner + right))
+    width = max(WIDTH, max(entries, default=0) + EDGE, columns * (left + inner + right))
     inner = width / columns - left - right
     height = inner if chart.height is None else chart.height
     if slanted := any(is_crowded(each.x, inner) for each in panels):
@@ -141,8 +151,8 @@ def lay_out(chart: Chart) -> Layout:
         top += max(map(_lines, row)) * title_size * LINE + 4
         boxes += [Box(k * width / columns + left, top, inner, height) for k in range(len(row))]
         top += height + below
-    legend_columns = max(1, min(int((width - EDGE) // max(entry, 1)), len(chart.legend)))
-    rows = math.ceil(len(chart.legend) / legend_columns)
+    legend_columns = _legend_columns(entries, width - EDGE)
+    rows = math.ceil(len(entries) / legend_columns)
     total = top + rows * KEY_ROW + EDGE * bool(rows)
     labels = TICK + names + 1, TICK + max(_widest(each.y) for each in panels) + 2
     return Layout(width, total, boxes, heading, titles, slanted, *labels, top, legend_columns)

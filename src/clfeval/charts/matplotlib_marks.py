@@ -35,7 +35,7 @@ def draw_mark(ax: Any, mark: Mark, colour: str, style: Mapping[str, Any]) -> Any
         )
     if isinstance(mark, Bars):
         inside = to_rgba(colour, 0.35 * mark.filled)
-        (x, y) = mark.edges.repeat(2), np.r_[mark.base, mark.tops.repeat(2), mark.base]
+        x, y = mark.outline
         return ax.fill(x, y, facecolor=inside, edgecolor=colour, lw=0.9, label=own["label"])[0]
     if isinstance(mark, Points):
         return _points(ax, mark, own)

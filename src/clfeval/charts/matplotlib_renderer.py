@@ -41,6 +41,11 @@ class Drawing(NamedTuple):
     axes: list[Any]
     artists: dict[Mark, Any]
 
+    @property
+    def returned(self) -> Any:
+        """As `pyplot.subplots` does: the axes, or an array of several."""
+        return self.axes[0] if len(self.axes) == 1 else np.array(self.axes, object)
+
 
 def draw(chart: Chart, ax: Any = None, styles: Styles | None = None) -> Drawing:
     """Draw on `ax`, which may be one for each panel; or else on a new figure of pyplot's."""
@@ -111,8 +116,12 @@ def fill(figure: Any, chart: Chart, styles: Styles | None = None) -> Drawing:
         ncols=plan.legend_columns,
         fontsize=sizes.SMALL,
         frameon=False,
-        **{"borderpad": 0, "borderaxespad": 0.2, "labelspacing": 0.45, "columnspacing": 1.2},
-        **{"handlelength": 2.2, "handletextpad": 0.6},
+        borderpad=0,
+        borderaxespad=0.2,
+        labelspacing=0.45,
+        columnspacing=1.2,
+        handlelength=2.2,
+        handletextpad=0.6,
     )
     return drawing
 

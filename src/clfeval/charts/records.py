@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
+import numpy as np
+
 from clfeval.base.arrays import Array
 
 # A number is a place in the palette, so that a chart drawn over another can take the next places.
@@ -88,6 +90,10 @@ class Bars(Mark):
     base: float = 0.0
     filled: bool = True
 
+    @property
+    def outline(self) -> tuple[Array, Array]:
+        return self.edges.repeat(2), np.r_[self.base, self.tops.repeat(2), self.base]
+
 
 @dataclass(frozen=True, eq=False)
 class Heatmap(Mark):
@@ -148,6 +154,13 @@ def padded(low: float, high: float, share: float = 0.02) -> tuple[float, float]:
     """Limits that leave room for a line along either end."""
     room = share * (high - low) or max(abs(low) * 0.05, 0.5 if low % 1 == 0 else 0.0)
     return low - room, high + room
+
+
+def small_multiples(title: str, panels: Sequence[Panel], height: float = 200.0) -> Chart:
+    """One panel at its full height, a few one above the other, or more in two columns."""
+    if len(panels) <= 4:
+        return Chart(title, panels, 1, height if len(panels) == 1 else 0.6 * height)
+    return Chart(title, panels, 2, 0.45 * height)
 
 
 def unit_axis(label: str) -> Axis:

@@ -61,9 +61,3 @@ def thin_curve(
     found = thin_trace(ranking, lambda each: curves.stretch_points(each, kind), x, edges, wavy)
     opening = curves.opening_point(ranking, kind)
     return found if opening is None else curves.join([opening, found])
-
-
-def score_range(ranking: Ranking) -> tuple[float, float]:
-    """The lowest and highest scores."""
-    ends = np.concatenate(ranking.map(lambda each: np.r_[each.scores[:1], each.scores[-1:]]))
-    return float(ends.min()), float(ends.max())

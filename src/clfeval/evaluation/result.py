@@ -2,7 +2,7 @@
 
 import os
 from copy import copy
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -27,6 +27,9 @@ from clfeval.inference.estimating import IntervalSettings
 from clfeval.inference.source import Source
 from clfeval.inputs.dataset import Task
 from clfeval.metrics.declaration import Metric
+
+if TYPE_CHECKING:
+    from clfeval.evaluation.plotting.methods import Plots
 
 Path = str | os.PathLike[str]
 
@@ -143,6 +146,13 @@ class Evaluation:
     calibration = calibrating.calibration
     recalibration = calibrating.recalibration
 
+    @property
+    def plot(self) -> "Plots":
+        """The charts: `ev.plot.roc()`, `ev.plot.confusion()` and so on."""
+        from clfeval.evaluation.plotting.methods import Plots
+
+        return Plots(self)
+
     def including(self, **results: Any) -> "Evaluation":
         """A copy whose JSON, summary, report and workbook also hold these results, by name."""
         twin = copy(self)
@@ -160,6 +170,12 @@ class Evaluation:
         from clfeval.report.text import to_markdown
 
         return _written(to_markdown(self), path)
+
+    def to_plots(self, folder: Path, format: str = "png") -> list[os.PathLike[str]]:
+        """Write every chart that applies as `png`, `svg` or `pdf`. Returns the files' paths."""
+        from clfeval.evaluation.plotting.methods import write_plots
+
+        return [*write_plots(self, folder, format)]
 
     def __repr__(self) -> str:
         from clfeval.report.text import to_text

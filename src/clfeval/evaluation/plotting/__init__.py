@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from clfeval.base.errors import check_choice
 from clfeval.charts.curves import KINDS
 from clfeval.charts.records import Chart
-from clfeval.evaluation.plotting import confusion, curves
+from clfeval.evaluation.plotting import calibration, confusion, curves, intervals, scores
 
 if TYPE_CHECKING:
     from clfeval.evaluation.result import Evaluation
@@ -15,6 +15,13 @@ if TYPE_CHECKING:
 _CHARTS: dict[str, Callable[..., Chart]] = {
     "confusion": confusion.confusion,
     **{kind: partial(curves.curve, kind) for kind in KINDS},
+    "ks": scores.ks,
+    "thresholds": scores.thresholds,
+    "distribution": scores.distribution,
+    "calibration": calibration.calibration,
+    "decision": scores.decision,
+    "segments": intervals.segments,
+    "comparison": intervals.comparison,
 }
 CHARTS = tuple(_CHARTS)
 
@@ -30,11 +37,13 @@ def applicable(ev: "Evaluation") -> list[str]:
     models = ev.study.models
     scores = any(each.kind for each in models)
     probabilities = any(each.has_probabilities for each in models)
+    baseline = ev.settings.baseline
+    others = [k for k in range(len(models)) if k != baseline]
     has = {
         "confusion": any(each.labels for each in models),
         "calibration": probabilities,
         "decision": probabilities,
         "segments": bool(ev.segments),
-        "comparison": len(models) > 1,
+        "comparison": bool(intervals.comparable_metrics(ev, baseline, others)),
     }
     return [name for name in CHARTS if has.get(name, scores)]

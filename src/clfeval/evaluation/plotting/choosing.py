@@ -34,6 +34,13 @@ class Subject(NamedTuple):
     def each(self) -> list[Selection]:
         return [model._replace(class_=k) for model in self.models for k in self.classes]
 
+    def one_model_unless_few(self, asked: Any) -> "Subject":
+        """Unasked, several models times several classes are too many: keep the baseline's."""
+        if asked is not None or len(self.classes) == 1 or len(self.each()) <= MOST_CLASSES:
+            return self
+        own = [each for each in self.models if each.number == self.ev.settings.baseline]
+        return self._replace(models=own or self.models[:1])
+
     def name(self, one: Selection) -> str:
         """What tells one selection from the others in the chart."""
         model = [one.model.name] * (len(self.models) > 1)
@@ -72,8 +79,12 @@ def choose(
     class_: Any,
     needs: str = "scores",
     worst_by: str | None = "roc_auc",
+    pooled: bool = False,
 ) -> Subject:
-    """`model` and `class_` may be lists. Unnamed, the models are all that have what it `needs`."""
+    """`model` and `class_` may be lists. Unnamed, the models are all that have what it `needs`.
+
+    `pooled`: the chart takes the classes together.
+    """
     base = ev.select(None, segment)
     if model is None:
         able = {
@@ -83,13 +94,13 @@ def choose(
         }.get(needs, [True] * len(ev.models))
         numbers = np.flatnonzero(able).tolist() or [base.number]
     else:
-        numbers = [ev.select(each).number for each in _listed(model, "model")]
+        numbers = [ev.select(each).number for each in listed(model, "model")]
     models = [base._replace(number=number) for number in numbers]
     if needs in ("scores", "probabilities"):
         for each in models:
             each._replace(class_=0).view("this chart", needs == "probabilities")
-    if class_ is not None or ev.task == "binary":
-        named = [None] if class_ is None else _listed(class_, "class_")
+    if class_ is not None or ev.task == "binary" or pooled:
+        named = [None] if class_ is None else listed(class_, "class_")
         return Subject(ev, models, [ev.select(class_=each).class_ for each in named], True)
     every = Subject(ev, models, range(len(ev.classes)), False)
     if len(ev.classes) <= MOST_CLASSES or worst_by is None:
@@ -98,8 +109,9 @@ def choose(
 
 
 def worst(subject: Subject, metric: str, most: int) -> Subject:
-    """The classes on which the first model does worst."""
-    ev, first = subject.ev, subject.models[0]
+    """The classes on which the baseline, or else the first model, does worst."""
+    ev, own = subject.ev, subject.ev.settings.baseline
+    first = min(subject.models, key=lambda each: each.number != own)
     (declared,) = ev.figures.named(metric)
     (found,) = ev.figures.estimates([(first.number, declared)], first.segment is not None)
     values = found.value[0 if first.segment is None else ev.segments.index(first.segment)]
@@ -109,7 +121,7 @@ def worst(subject: Subject, metric: str, most: int) -> Subject:
     return subject._replace(classes=order[:most].tolist(), remark=remark)
 
 
-def _listed(value: Any, keyword: str) -> list[Any]:
+def listed(value: Any, keyword: str) -> list[Any]:
     values = list(value) if isinstance(value, list | tuple | np.ndarray) else [value]
     if not values:
         raise InputError(f"{keyword}= is an empty list. Name at least one, or leave it out")
@@ -121,9 +133,6 @@ def counts_in_use(model: Selection) -> Counts | None:
     return None if model.model.labels is None else count_reader(model).counts[0].apart()
 
 
-def threshold_in_use(one: Selection) -> float | None:
-    """The threshold that gives the model's labels, if one does."""
-    if one.model.labels != "threshold":
-        return None
-    cut = one.model.threshold
-    return float(cut[one.class_ or 0] if np.ndim(cut) else cut)
+def confidence(ev: "Evaluation") -> float | None:
+    intervals = ev.settings.intervals
+    return None if intervals.method == "none" else intervals.confidence

@@ -1,0 +1,67 @@
+"""An evaluation's reliability diagram."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from clfeval.analysis.calibration import Kind, Strategy
+from clfeval.charts.calibration import HISTOGRAM_BINS, Reliability, calibration_chart, round_top
+from clfeval.charts.records import Chart, dash_of
+from clfeval.charts.score_axis import score_scale
+from clfeval.charts.scores import histogram
+from clfeval.evaluation.calibration import reliability_table
+from clfeval.evaluation.plotting.choosing import choose, joined
+from clfeval.inference.source import View
+
+if TYPE_CHECKING:
+    from clfeval.evaluation.result import Evaluation
+
+# Probabilities that all lie below this would fill too few of the equally wide bins.
+_RARE = 0.3
+
+
+def _reliability(table: pl.DataFrame, kind: Kind) -> Reliability:
+    x, y, low, high = (table[name].to_numpy() for name in ("predicted", "observed", "low", "high"))
+    if kind == "isotonic":
+        x = table.select("score_from", "score_to").to_numpy().ravel()
+        y, low, high = y.repeat(2), low.repeat(2), high.repeat(2)
+    return Reliability(x, y, low=low, high=high)
+
+
+def calibration(
+    ev: "Evaluation",
+    kind: Kind = "bins",
+    *,
+    model: Any = None,
+    segment: Any = None,
+    class_: Any = None,
+    bins: int | None = None,
+    strategy: Strategy | None = None,
+) -> Chart:
+    """With classes that exclude each other, the best class's probability against being right."""
+    best = ev.task == "multiclass" and class_ is None
+    subject = choose(ev, model, segment, class_, "probabilities", pooled=best)
+    subject = subject.one_model_unless_few(model)
+    every = subject.each()
+    views = [View(one.number, one.class_, "top" if best else None, True) for one in every]
+    rankings = [one.source.ranking(view) for one, view in zip(every, views, strict=True)]
+    largest = max(score_scale(ranking).high for ranking in rankings)
+    strategy = strategy or ("quantile" if largest < _RARE else "uniform")
+    curves = [_reliability(reliability_table(ev, one, kind, bins, strategy), kind) for one in every]
+    top = round_top(max(largest, *(np.max((each.predicted, each.observed)) for each in curves)))
+    edges = np.linspace(0, top, (HISTOGRAM_BINS if ev.rows > 1000 else HISTOGRAM_BINS // 2) + 1)
+    has_ece = ev.figures.is_per_class(ev.figures.named("ece")[0]) == (every[0].class_ is not None)
+    for place, (one, ranking) in enumerate(zip(every, rankings, strict=True)):
+        ece = subject.figure(one, "ece", "ECE", len(subject.classes) == 1) if has_ece else ""
+        k = one.number if len(subject.classes) == 1 else place
+        label, weights = joined(subject.name(one), ece), np.add(*histogram(ranking, edges))
+        curves[place] = replace(
+            curves[place], label=label, colour=k, dash=dash_of(k), weights=weights
+        )
+    how = {"bins": "equally full bins" * (strategy == "quantile")}.get(kind, f"{kind} fit")
+    labels = ("Predicted probability", "Observed rate")
+    if best:
+        labels = ("Probability of the best class", "Share that are right")
+    return calibration_chart(curves, subject.title("Calibration", how), kind, top, labels)
