@@ -190,7 +190,7 @@ def _native_codes(values: Any) -> tuple[Array, list[Any]] | None:
         series = values if isinstance(values, pl.Series) else pl.Series(values)
         if series.dtype == pl.String:
             series = series.cast(pl.Categorical(pl.Categories.random()))
-        if series.dtype in (pl.Categorical, pl.Enum):
+        if isinstance(series.dtype, pl.Categorical | pl.Enum):
             distinct = series.unique().drop_nulls()
             physical = distinct.to_physical().to_numpy()
             unused = int(physical.max(initial=0)) + 1
