@@ -16,6 +16,10 @@ from clfeval.inputs.origin import Column
 
 Period: TypeAlias = Literal["day", "month", "quarter", "year"]
 
+MOST_DATES = 100_000
+
+# From 2001 to 2033; ten digits that start with 2 could be a date and an hour.
+_UNIX_TIME = r"^1[0-9]{9}([0-9]{3}){0,3}(\.[0-9]+)?$"
 _NO_DATE = ["", "na", "n/a", "#n/a", "nat", "nan", "null", "none", "<na>", "."]
 _TIME = (
     r"[T :,_]+\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([AaPp][Mm])? ?(Z|UTC|GMT)? ?([-+]\d\d(:?\d\d)?)?$"
@@ -34,7 +38,7 @@ _NAMED = [
 _SPELLINGS: list[tuple[str, list[str], Period]] = [
     (r"\d{4} \d\d? \d\d?", ["%Y %m %d"], "day"),
     (r"(19|20)\d{6}", ["%Y%m%d"], "day"),
-    (r"\d{4} \d\d?", ["%Y %m"], "month"),
+    (r"\d{4} \d\d", ["%Y %m"], "month"),
     (r"(19|20)\d{4}", ["%Y%m"], "month"),
     (r"\d\d? \d{4}", ["%m %Y"], "month"),
     (r"[a-z]+ ?\d{4}", ["%b %Y", "%B %Y", "%b%Y"], "month"),
@@ -50,7 +54,7 @@ def to_periods(column: Column, period: Period, date_format: str | None = None) -
     """Each row's period as text. A time of day is ignored, so a date stays in its own zone."""
     if period not in _PERIODS:
         raise InputError(f"There is no period {period!r}. The choices are {listing(_PERIODS)}")
-    codes, distinct = _distinct(column, keep_time=date_format is not None)
+    codes, distinct = _distinct(column)
 
     def refuse(at: int, why: str) -> InputError:
         place = column.origin.locate(int(np.argmax(codes == at)))
@@ -71,7 +75,7 @@ def to_periods(column: Column, period: Period, date_format: str | None = None) -
     return Column(lookup.gather(np.where(codes == GAP, np.int64(len(names)), codes)), column.origin)
 
 
-def _distinct(column: Column, *, keep_time: bool) -> tuple[Array, list[Any]]:
+def _distinct(column: Column) -> tuple[Array, list[Any]]:
     """Codes and distinct values. Times go first, so that few values are left to parse."""
     values, library = column.values, library_of(column.values)
     if library == "pandas" and values.dtype.kind == "M":
@@ -86,13 +90,29 @@ def _distinct(column: Column, *, keep_time: bool) -> tuple[Array, list[Any]]:
     elif not isinstance(values, pl.Series):
         items = values.tolist() if isinstance(values, np.ndarray) else values
         values = pl.Series([_item(each) for each in items], dtype=pl.String)
+    if values.dtype not in (pl.Date, pl.Datetime):
+        values = _from_unix_time(values)
     if values.dtype in (pl.Date, pl.Datetime):
         labels = encode(values.dt.date().to_physical(), column.origin)
         return labels.codes, labels.classes.astype(np.int64).astype("datetime64[D]").tolist()
-    if values.dtype == pl.String and not keep_time:
+    if values.dtype == pl.String:
         values = values.str.strip_chars().str.replace(_TIME, "")
+    if values.head(2 * MOST_DATES).n_unique() > MOST_DATES:
+        raise InputError(
+            f"{column.origin.name} has more than {MOST_DATES:,} different values, such as "
+            f"{listing(values.drop_nulls().head(2))}. Name a column of dates"
+        )
     labels = encode(values, column.origin)
     return labels.codes, labels.classes.tolist()
+
+
+def _from_unix_time(values: pl.Series) -> pl.Series:
+    """Seconds since 1970, or thousandths of them and so on, as pandas writes dates in JSON."""
+    for part in (values.drop_nulls().head(20), values):
+        texts = part.cast(pl.String, strict=False)
+        if texts.is_empty() or not texts.str.contains(_UNIX_TIME).all():
+            return values
+    return (texts.str.head(10).cast(pl.Int64) * 1000).cast(pl.Datetime("ms"))
 
 
 def _item(value: Any) -> str | None:
@@ -115,11 +135,11 @@ Refuse: TypeAlias = Callable[[int, str], InputError]
 
 
 def _read_stated(texts: dict[int, str], date_format: str, refuse: Refuse) -> dict[int, date]:
+    # Times are gone by now. Cells that a workbook holds as dates arrive in ISO form.
+    formats = [date_format, re.sub(r"[T :,_]+%[HI].*", "", date_format), "%Y-%m-%d"]
     days = {}
     for at, text in texts.items():
-        day = _parse(text, [date_format]) or _parse(re.sub(_TIME, "", text), [date_format])
-        # Cells that a workbook holds as dates arrive in ISO form, among those typed as text.
-        day = day or _parse(re.sub(_TIME, "", text), ["%Y-%m-%d"])
+        day = _parse(re.sub(_TIME, "", text), formats)
         if day is None:
             stated = option("date_format", date_format)
             raise refuse(at, f"which does not fit {stated}. Correct the date or the format")
@@ -135,6 +155,8 @@ def _read_usual(texts: dict[int, str], period: Period, refuse: Refuse) -> dict[i
         if _DAY_AND_MONTH.fullmatch(plain):
             numeric[at] = plain
             continue
+        if re.fullmatch(r"\d{5}( \d+)?", plain):
+            raise refuse(at, "which looks like a count of days. Save the column as dates")
         day, finest = _read_one(plain)
         if day is None:
             example = option("date_format", "%d/%m/%Y")

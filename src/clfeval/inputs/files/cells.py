@@ -1,12 +1,15 @@
 """The type a column takes in each role. One rule covers all its chunks and files."""
 
 from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
+import numpy as np
 import polars as pl
 
 from clfeval.base.errors import InputError
+from clfeval.inputs.classes import MOST_CLASSES
 from clfeval.inputs.files.number_cells import NO_NUMBER, NumberCells, from_spark_vectors
-from clfeval.inputs.files.table import Table
+from clfeval.inputs.files.table import Table, is_text
 from clfeval.inputs.frame import Role
 from clfeval.inputs.origin import Origin
 
@@ -14,7 +17,10 @@ from clfeval.inputs.origin import Origin
 _MANY_VALUES = 20_000
 # A leading zero or an exponent without a sign (007, 2E5) marks a code.
 _PLAIN_NUMBER = r"^[-+]?(0|[1-9][0-9]{0,17})([.,][0-9]+)?([eE][-+][0-9]+)?$"
+_LIST_OF_FLAGS = r"^\[[01](\.0?)?(,? [01](\.0?)?|,[01])+\]$"
 _TRUTH_VALUES = {"true": True, "false": False, "1": True, "0": False, "1.0": True, "0.0": False}
+
+Conversion: TypeAlias = Callable[[pl.Series], pl.Series]
 
 
 class ColumnReader:
@@ -43,7 +49,7 @@ class NumberReader(ColumnReader):
     def take(self, cells: pl.Series, origin: Origin) -> pl.Series:
         if isinstance(cells.dtype, pl.Struct) and {"type", "values"} <= set(cells.struct.fields):
             return from_spark_vectors(cells)
-        if cells.dtype in (pl.Categorical, pl.Enum):
+        if isinstance(cells.dtype, pl.Categorical):
             cells = cells.cast(pl.String)
         numbers = self.cells.read(cells, origin)
         self.request = self.cells.request
@@ -55,45 +61,56 @@ class NumberReader(ColumnReader):
 
 
 class TextReader(ColumnReader):
-    """Text without padding, in one Unicode form, and null where nothing is left."""
+    """Text without padding, in one Unicode form, and null where nothing is left.
+
+    A column of few values is kept as codes, and each value is tidied just once.
+    """
+
+    takes_lists = False
 
     def __init__(self) -> None:
-        self.coded = pl.Categorical(pl.Categories.random())
         self.request = pl.String()
         self.decided = False
+        self.known: set[str | None] = {None}
 
     def take(self, cells: pl.Series, origin: Origin) -> pl.Series:
-        if cells.dtype.is_nested():
+        if isinstance(cells.dtype, pl.Struct) or (cells.dtype.is_nested() and not self.takes_lists):
             raise InputError(f"{origin.name} holds lists or records. Give one value per row")
-        if cells.dtype not in (pl.String, pl.Categorical, pl.Enum, pl.Binary):
+        if not is_text(cells.dtype):
             return cells
+        if not self.decided and cells.head(5 * _MANY_VALUES).n_unique() < _MANY_VALUES:
+            self.request = pl.Categorical(pl.Categories.random())
+        self.decided = True
+        if self.request == pl.String:
+            return _tidy(cells.cast(pl.String))
         if cells.dtype != self.request:
-            cells = cells.cast(pl.String)
-            if not self.decided and cells.head(5 * _MANY_VALUES).n_unique() < _MANY_VALUES:
-                self.request = self.coded
-            self.decided = True
-            cells = cells.cast(self.request)
-        return _by_value(cells, lambda texts: _tidy(texts).cast(self.request))
+            cells = cells.cast(pl.String).cast(self.request)
+        if not self.known.issuperset(cells.unique().to_list()):
+            cells = _by_value(cells, lambda texts: _tidy(texts).cast(self.request))
+            self.known.update(cells.unique().to_list())
+        return cells
 
 
 class LabelReader(TextReader):
     """True/false or numbers if every label is one; otherwise text."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.seen: list[pl.Series] = []
-        self.convert: Callable[[pl.Series], pl.Series] | None = None
+    takes_lists = True
+    convert: Conversion | None = None
 
     def take(self, cells: pl.Series, origin: Origin) -> pl.Series:
         taken = super().take(cells, origin)
-        if taken.dtype == self.request:
-            self.seen.append(taken.unique().drop_nulls().cast(pl.String))
-            if len(self.seen) > 64:
-                self.seen = [self.labels()]
+        self.name = origin.name
+        if taken.dtype == pl.String:
+            self.known.update(taken.unique().to_list())
+        if len(self.known) > MOST_CLASSES + 1:
+            raise InputError(
+                f"{origin.name} has more than {MOST_CLASSES:,} different values, the limit on "
+                "classes. Is it an id or a score? Name the column of labels"
+            )
         return taken
 
     def labels(self) -> pl.Series:
-        return pl.concat([pl.Series(dtype=pl.String), *self.seen]).unique()
+        return pl.Series(list(self.known), dtype=pl.String).drop_nulls().sort()
 
     def finish(self, taken: pl.Series) -> pl.Series:
         if self.convert is None or taken.dtype != self.request:
@@ -107,32 +124,47 @@ def reader_for(role: Role) -> ColumnReader:
 
 def settle_labels(readers: Sequence[ColumnReader]) -> None:
     """Decide each label column's type, once all its chunks have been taken."""
-    labels = {each: each.labels() for each in readers if isinstance(each, LabelReader)}
-    for reader, own in labels.items():
-        reader.convert = _conversion(own)
+    columns = [each for each in readers if isinstance(each, LabelReader) and len(each.known) > 1]
+    for reader in columns:
+        reader.convert = _conversion(reader.labels(), reader.name)
     # Predictions of 1 and 2 alone are still text where the truth has 1, 2 and 3a.
-    texts = [own for reader, own in labels.items() if reader.convert is None]
-    for reader, own in labels.items():
-        if any(_without_gaps(own).is_in(text.implode()).any() for text in texts):
+    texts = {label for each in columns if each.convert is None for label in each.known}
+    for reader in columns:
+        if any(label and label.lower() not in NO_NUMBER for label in reader.known & texts):
             reader.convert = None
 
 
-def _conversion(labels: pl.Series) -> Callable[[pl.Series], pl.Series] | None:
+def _conversion(labels: pl.Series, name: str) -> Conversion | None:
     known = _without_gaps(labels).drop_nulls()
     lower = known.str.to_lowercase()
-    if lower.is_in(list(_TRUTH_VALUES)).all() and lower.is_in(["true", "false"]).any():
-        return lambda texts: texts.str.to_lowercase().replace_strict(_TRUTH_VALUES, default=None)
-    if known.is_empty() or not known.str.contains(_PLAIN_NUMBER).all():
+    if known.is_empty():
         return None
-    if not known.str.contains("[.,eE]").any():
-        return lambda texts: texts.cast(pl.Int64, strict=False)
+    if lower.is_in(list(_TRUTH_VALUES)).all() and lower.is_in(["true", "false"]).any():
+        return lambda texts: _without_gaps(texts).str.to_lowercase().replace_strict(_TRUTH_VALUES)
+    if known.str.contains(_LIST_OF_FLAGS).all():
+        return lambda texts: (
+            _without_gaps(texts).str.extract_all(r"[01](\.0)?").cast(pl.List(pl.Float32))
+        )
+    if (lists := known.filter(known.str.contains(r"""^\[(['"].*['"]|\d+, \d+, .*)\]$"""))).len():
+        raise InputError(
+            f"{name} holds lists, such as {lists[0][:60]!r}. Give one label per row, or a column "
+            "of 0 and 1 for each label"
+        )
+    return _to_numbers(known) if known.str.contains(_PLAIN_NUMBER).all() else None
+
+
+def _to_numbers(known: pl.Series) -> Conversion | None:
     numbers = _floats(known)
     fractions = numbers.filter(numbers != numbers.round())
-    # 1.1 and 1.10 are two codes, and 1,2 is a list of labels.
-    listed = known.str.contains(",").any() and len(fractions)
-    if fractions.n_unique() < len(fractions) or listed or (numbers.abs() >= 2**53).any():
-        return None
-    return _floats if len(fractions) else lambda texts: _floats(texts).cast(pl.Int64)
+    if len(fractions):
+        # 1.1 and 1.10 are two codes, and 1,2 may list two labels.
+        codes = fractions.n_unique() < len(fractions) or known.str.contains(",").any()
+        return None if codes else _floats
+    largest = np.abs(numbers.to_numpy()).max()
+    dtype = pl.Int8 if largest < 2**7 else pl.Int64
+    if not known.str.contains("[.,eE]").any():
+        return lambda texts: _without_gaps(texts).cast(dtype)
+    return None if largest >= 2**53 else lambda texts: _floats(texts).cast(dtype)
 
 
 def _floats(texts: pl.Series) -> pl.Series:
@@ -150,7 +182,7 @@ def _tidy(texts: pl.Series) -> pl.Series:
     return texts.set(texts == "", None)
 
 
-def _by_value(cells: pl.Series, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
+def _by_value(cells: pl.Series, change: Conversion) -> pl.Series:
     """`change` on text; for a coded column, on each distinct value just once."""
     if cells.dtype == pl.String:
         return change(cells)

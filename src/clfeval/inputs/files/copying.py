@@ -80,7 +80,10 @@ def _check_length(rows: int, new: pl.DataFrame, name: str) -> None:
 
 def _delimited_lines(table: DelimitedTable, new: pl.DataFrame) -> Iterator[str]:
     separator, width = table.separator, len(table.names)
-    text = new.write_csv(separator=separator, decimal_comma=table.decimal_mark == ",")
+    gap = "NA" if separator == " " else ""
+    text = new.write_csv(
+        separator=separator, decimal_comma=table.decimal_mark == ",", null_value=gap
+    )
     header, *cells = text.removesuffix("\n").rsplit("\n", len(new))
     rows = 0
     with reading(table.name):

@@ -10,6 +10,7 @@ from clfeval.base.errors import InputError
 Row = Sequence[str]
 
 SAMPLE_ROWS = 200
+_MOST_DETAILS = 10
 _NUMBER = re.compile(r"\s*[-+]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?\s*%?\s*")
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|average|mean):?", re.IGNORECASE)
 
@@ -57,11 +58,11 @@ def find_header(rows: Sequence[Row], *, row_names: bool = False) -> Header:
             return Header(["", *rows[at]], at + 1)
         if 2 * named[at] <= len(telling):
             continue
-        below = next((each for each in filled if each > at), None)
-        if below is None or not _names_numbers(rows, below) or _is_data(rows[at:]):
-            return _named(rows, at)
-        if named[below] <= named[at] and not _ends_preamble(rows, at, below):
-            return _named(rows, at)
+        below = next((each for each in filled if each > at), at)
+        # Group names above the header, or export details above a table as narrow as they are.
+        if named[below] > named[at] and _names_numbers(rows, below) and not _is_data(rows[at:]):
+            continue
+        return _named(rows, _below_details(rows, at) if len(used) == 2 else at)
     return _named(rows, min(filled))
 
 
@@ -74,9 +75,14 @@ def _names_numbers(rows: Sequence[Row], at: int) -> bool:
     return not has_number(rows[at]) and any(map(has_number, rows[at + 1 : at + 2]))
 
 
-def _ends_preamble(rows: Sequence[Row], at: int, below: int) -> bool:
-    """Lines such as `Exported,1 May` look like the header of a table of two columns."""
-    return len(rows[at]) == 2 and below > at + 1
+def _below_details(rows: Sequence[Row], at: int) -> int:
+    """Lines such as `Exported,1 May` end with an empty one, and the header follows that."""
+    end = next((each for each in range(at, len(rows) - 1) if is_blank(rows[each])), None)
+    if end is None or not _names_numbers(rows, end + 1) or is_blank(rows[end + 1]):
+        return at
+    keys = [row[0] for row in [*rows[at:end], rows[end + 1]]]
+    is_table = has_number(keys) or len(set(keys)) < len(keys) or end - at > _MOST_DETAILS
+    return at if is_table or {"", "NA"} & set(rows[end + 1]) else end + 1
 
 
 def _lacks_row_names(rows: Sequence[Row], at: int) -> bool:

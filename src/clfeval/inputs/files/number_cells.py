@@ -63,7 +63,7 @@ class NumberCells:
         if self.mark is None and self.file_mark == ",":
             return None
         numbers = _cast(cells, pl.Float64())
-        if numbers is not None and (self.mark or cells.str.contains(".", literal=True).any()):
+        if numbers is not None and (self.mark or cells.str.contains(r"\.[0-9]").any()):
             self.mark = "."
             return numbers
         return None
@@ -71,7 +71,7 @@ class NumberCells:
     def _spelled(self, cells: pl.Series, origin: Origin) -> pl.Series:
         text = cells.str.normalize("NFKC").str.strip_chars().str.to_lowercase()
         text = text.set(text.is_in(NO_NUMBER), None)
-        text = text.str.replace_many(["\u2212", "true", "false"], ["-", "1", "0"])
+        text = text.str.replace_all("\u2212", "-").replace({"true": "1", "false": "0"})
         percent = text.str.ends_with("%")
         text = text.str.strip_suffix("%").str.strip_chars_end()
         fits = {
@@ -124,10 +124,13 @@ def _is_infinite(text: pl.Series) -> pl.Series:
 
 
 def _cast(cells: pl.Series, dtype: pl.DataType) -> pl.Series | None:
+    """None unless every cell is a number of this type or a gap. A few cells are tried first."""
     for part in (cells.head(50), cells):
         numbers = part.cast(dtype, strict=False)
         if numbers.null_count() > part.null_count():
-            return None
+            unread = part.filter(numbers.is_null())
+            if not unread.str.to_lowercase().is_in(NO_NUMBER).all():
+                return None
     return numbers
 
 

@@ -25,25 +25,30 @@ def open_bytes(path: Path) -> IO[bytes]:
 
 def line_blocks(path: Path) -> Iterator[bytes]:
     """Blocks that each end with a line end. Blank lines at the end of the file are left out."""
-    held = b""
-    for raw in _as_utf8(path):
+    held: list[bytes] = []
+    for text, is_last in _as_utf8(path):
+        held.append(text)
+        if is_last or not (b"\n" in text or b"\r" in text):
+            continue
         # Blank lines wait for the next block, since only then are they known not to be last.
-        block = held + raw
-        end = max(block.rfind(b"\n"), block.rfind(b"\r", 0, -1)) + 1
+        block = b"".join(held)
+        end = block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1
         while end and block[end - 1] in b"\r\n ":
             end -= 1
         cut = end and _after_line(block, end)
-        held = block[cut:]
+        held = [block[cut:]]
         if cut:
             yield block[:cut]
-    if held.strip(b"\r\n \x1a"):
-        yield held.rstrip(b"\r\n\x1a") + b"\n"
+    # Old Windows programs end a file with Ctrl-Z.
+    block = b"".join(held).rstrip(b"\x1a") + b"\n"
+    if end := len(block.rstrip(b"\r\n ")):
+        yield block[: _after_line(block, end)]
 
 
 def is_plain_utf8(path: Path) -> bool:
     """Whether the text is UTF-8 without a byte-order mark."""
     with open_bytes(path) as stream:
-        return all(stream.read(len(text)) == text for text in _as_utf8(path))
+        return all(stream.read(len(text)) == text for text, _ in _as_utf8(path))
 
 
 def _after_line(block: bytes, at: int) -> int:
@@ -52,19 +57,21 @@ def _after_line(block: bytes, at: int) -> int:
     return at + (2 if block[at : at + 2] == b"\r\n" else 1)
 
 
-def _as_utf8(path: Path) -> Iterator[bytes]:
+def _as_utf8(path: Path) -> Iterator[tuple[bytes, bool]]:
+    """Pieces of the text, each with whether it is the last."""
     decoder = None
     with open_bytes(path) as stream:
         while raw := stream.read(BLOCK_BYTES):
             if decoder is None and raw.isascii():
-                yield raw
+                yield raw, len(raw) < BLOCK_BYTES
                 continue
             while raw[-1] > 127 and (more := stream.read(2)):
                 raw += more
             if decoder is None:
                 # Escapes keep two damaged labels apart, where U+FFFD would merge them.
                 decoder = codecs.getincrementaldecoder(_encoding(raw))("backslashreplace")
-            yield decoder.decode(raw).replace("\ufeff", "").encode()
+            is_last = len(raw) < BLOCK_BYTES
+            yield decoder.decode(raw, is_last).replace("\ufeff", "").encode(), is_last
 
 
 def _encoding(sample: bytes) -> str:

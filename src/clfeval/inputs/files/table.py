@@ -13,6 +13,11 @@ DecimalMark: TypeAlias = Literal[".", ","]
 Types: TypeAlias = Mapping[int, pl.DataType]
 
 
+def is_text(dtype: pl.DataType) -> bool:
+    # Not `==`, by which only a Categorical of the global categories equals its class.
+    return isinstance(dtype, pl.String | pl.Categorical | pl.Binary)
+
+
 class Chunk(NamedTuple):
     """Consecutive rows: columns by position, and each row's line or row number."""
 

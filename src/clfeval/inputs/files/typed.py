@@ -9,7 +9,7 @@ import polars as pl
 from clfeval.base.arrays import Array
 from clfeval.base.errors import InputError
 from clfeval.base.threads import blocks
-from clfeval.inputs.files.table import Chunk, Table, Types
+from clfeval.inputs.files.table import Chunk, Table, Types, is_text
 
 _CHUNK_CELLS = 1 << 22
 
@@ -23,7 +23,7 @@ class ScannedTable(Table):
         self.names, self.dtypes = schema.names(), schema.dtypes()
 
     def is_text(self, position: int) -> bool:
-        return self.dtypes[position] in (pl.String, pl.Categorical, pl.Enum, pl.Binary)
+        return is_text(self.dtypes[position])
 
     def chunks(self, types: Types) -> Iterator[Chunk]:
         query = self.scan.select(pl.nth(at) for at in types)

@@ -1,0 +1,91 @@
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+from clfeval.base.errors import InputError
+from clfeval.inputs.files import open_file
+from clfeval.inputs.frame import MemoryFrame
+from clfeval.inputs.joining import join_truth
+
+WANTED = [("y", "label"), ("p", "number")]
+
+
+def join(predictions, truth, ids=("id",), drop=False):
+    sides = [
+        open_file(each) if hasattr(each, "suffix") else MemoryFrame(each)
+        for each in (predictions, truth)
+    ]
+    return join_truth(*sides, ["y"], ids, drop_unmatched=drop)
+
+
+def lists(frame, wanted=WANTED):
+    return [np.asarray(column.values).tolist() for column in frame.load(wanted)]
+
+
+@pytest.mark.parametrize("container", [dict, pd.DataFrame, pl.DataFrame, pa.table])
+def test_agrees_with_a_dictionary(container):
+    rng = np.random.default_rng(0)
+    truth = {
+        (int(each % 20), f"v{each // 20}"): int(rng.integers(9)) for each in rng.permutation(60)
+    }
+    keys = [(int(each % 20), f"v{each // 20}") for each in rng.permutation(70)]
+
+    def table(rows, **more):
+        return container({"id": [a for a, _ in rows], "visit": [b for _, b in rows], **more})
+
+    predictions = table(keys, p=list(range(70)), y=[-1] * 70)
+    joined = join(predictions, table(truth, y=list(truth.values())), ["id", "Visit"], drop=True)
+    kept = [at for at, key in enumerate(keys) if key in truth]
+    assert lists(joined) == [[truth[keys[at]] for at in kept], kept]
+    assert joined.dropped == 10
+
+
+def test_a_shared_name_is_truth_once_and_then_the_predictions():
+    joined = join({"y": [0, 0], "g": [1, 1]}, {"y": [1, 0], "g": [2, 2], "h": [3, 3]}, ids=())
+    wanted = [("y", "label"), ("y", "label"), ("y", "number"), *((name, "text") for name in "ygh")]
+    assert lists(joined, wanted) == [[1, 0], [0, 0], [0, 0], [1, 0], [1, 1], [3, 3]]
+
+
+def test_truth_wins_in_another_case():
+    assert lists(join({"y": [0], "p": [0.5]}, {"Y": [1]}, ids=())) == [[1], [0.5]]
+
+
+def test_ids_across_formats(tmp_path):
+    (tmp_path / "truth.csv").write_text("id,y\n9007199254740993,1\n\n7,\n")
+    pl.DataFrame({"id": [7, 9007199254740993], "p": [1, 2]}).write_parquet(tmp_path / "p.parquet")
+    y, _ = join(tmp_path / "p.parquet", tmp_path / "truth.csv").load(WANTED)
+    assert y.values.to_list() == [None, 1]
+    assert y.origin.locate(0) == f"on line 4 of {tmp_path / 'truth.csv'}"
+    assert lists(join({"id": [2.0, 1.0], "p": [2, 1]}, {"id": ["1", "2"], "y": [1, 0]}))[0] == [
+        0,
+        1,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("predicted", "known", "drop", "message"),
+    [
+        ([1, 2, 2], [1, 2], True, "repeated in the predictions: 2, first at position 2"),
+        ([1, 2], [1, 1, 2], True, "repeated in the truth: 1, first at position 1"),
+        ([1], [1, 2, 3], True, "no prediction for 2 of 3 ids in the truth: 2 and 3"),
+        (
+            [1, 2, 3, 4, 5],
+            [1],
+            False,
+            "no truth for 4 of 5 ids.*2, 3, 4 and 1 more.*missing='drop'",
+        ),
+        (["007"], [7], True, "no prediction for 1 of 1 id.*'7'.*predictions are '007'"),
+        ([1, None], [1], True, "'id' has no value in 1 of 2 rows"),
+    ],
+)
+def test_refused_with_examples(predicted, known, drop, message):
+    joined = join({"id": predicted, "p": predicted}, {"id": known, "y": known}, drop=drop)
+    with pytest.raises(InputError, match=message):
+        joined.load(WANTED)
+
+
+def test_unequal_lengths():
+    with pytest.raises(InputError, match="2 rows in the predictions but 3 in the truth"):
+        join({"p": [1, 2]}, {"y": [1, 0, 1]}, ids=(), drop=True).load(WANTED)
