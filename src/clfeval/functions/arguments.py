@@ -43,7 +43,7 @@ def or_else(value: Floats, substitute: Floats, why: str | None) -> Floats:
         return value
     if why is not None:
         warn(why)
-    return np.where(undefined, substitute, value)[()]
+    return np.asarray(np.where(undefined, substitute, value))[()]
 
 
 def check_number(

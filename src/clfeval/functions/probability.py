@@ -35,11 +35,11 @@ from clfeval.functions.targets import (
 from clfeval.inputs.labels import Labels
 from clfeval.inputs.numbers import check_probabilities
 from clfeval.inputs.origin import Origin
+from clfeval.inputs.score_kinds import off_one
 from clfeval.metrics import losses
 from clfeval.summaries.bins import tally_bins, uniform_edges
 from clfeval.summaries.counts import count_labels
 from clfeval.summaries.mean import Rows
-from clfeval.summaries.score_tables import strays_from_one
 
 MOST_BINS = 10_000_000
 _Y_PROBA, _Y_PROB = Origin("y_proba"), Origin("y_prob")
@@ -103,7 +103,7 @@ def _read(
         codes = column_codes(truth, labels, 2, _Y_PROBA, strict=False)
         marks = codes.view(np.bool_) if codes.itemsize == 1 else codes == 1
     forecasts = Forecasts(Rows(marks, chances), weight)
-    if chances.ndim > 1 and (stray := strays_from_one(chances, forecasts.epsilon**0.5)).any():
+    if scores.values.ndim > 1 and (stray := off_one(scores, forecasts.epsilon**0.5)).any():
         fault = _Y_PROBA.fault(stray, "a sum other than 1", "Give each class's probability")
         warn(str(fault), UserWarning)
     return forecasts

@@ -26,10 +26,11 @@ from clfeval.functions.arguments import (
 from clfeval.functions.targets import check_same_shape, column_codes, dense, read_target, row_count
 from clfeval.inputs.labels import Labels
 from clfeval.inputs.numbers import Scores
+from clfeval.inputs.score_kinds import off_one
 from clfeval.metrics.declaration import Metric
 from clfeval.metrics.ranking import average_precision, gini, ks, partial_auc, roc_auc
 from clfeval.summaries.ranking import Ranking
-from clfeval.summaries.score_tables import map_columns, rank_rows, strays_from_one
+from clfeval.summaries.score_tables import map_columns, rank_rows
 from clfeval.summaries.sorted_rows import rank
 
 Average: TypeAlias = Literal["micro", "macro", "samples", "weighted"] | None
@@ -169,9 +170,7 @@ def _check_multiclass(
         )
     if multi_class == "ovo" and weight is not None:
         raise InputError("multi_class='ovo' takes no sample_weight. Use 'ovr'")
-    # Wide enough for a softmax saved as float16 or to four decimals.
-    slack = min(1e-3 + 5e-5 * scores.values.shape[1], 0.1)
-    if (stray := strays_from_one(scores.values, slack)).any():
+    if (stray := off_one(scores)).any():
         raise Y_SCORE.fault(stray, "a sum other than 1", "Give probabilities, as a softmax does")
 
 

@@ -28,7 +28,7 @@ def resolve_kind(
     """
     if stated is None:
         in_range = not lower and scores.low >= 0 and scores.high <= 1
-        return "probability" if in_range and not (exclusive and _off_one(scores).any()) else "rank"
+        return "probability" if in_range and not (exclusive and off_one(scores).any()) else "rank"
     check_choice("score_kind", stated, get_args(ScoreKind))
     if stated != "rank" and lower:
         raise InputError(
@@ -40,15 +40,16 @@ def resolve_kind(
             option("score_kind", kind) for kind in ("logit", "rank")
         )
         check_probabilities(scores, origin, remedy)
-        if exclusive and (off := _off_one(scores)).any():
+        if exclusive and (off := off_one(scores)).any():
             raise origin.fault(off, "class probabilities that do not add up to 1", remedy)
     return stated
 
 
-def _off_one(scores: Scores) -> Array:
+def off_one(scores: Scores, within: float | None = None) -> Array:
+    """True for the rows whose sum is not 1."""
     rows, classes = scores.values.shape
     # Room for float16, and for each class to be rounded to four decimals.
-    slack = 0.0201 + classes * 5e-5
+    slack = 0.0201 + classes * 5e-5 if within is None else within
 
     def off(at: slice) -> Array:
         return np.asarray(abs(np.einsum("ij->i", scores.values[at], dtype=np.float64) - 1) > slack)

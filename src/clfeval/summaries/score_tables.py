@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 
 from clfeval.base.arrays import Array
-from clfeval.base.blockwise import extremes, fill
+from clfeval.base.blockwise import extremes
 from clfeval.base.threads import BLOCK, blocks, thread_count, thread_map
 from clfeval.inputs.numbers import Scores
 from clfeval.summaries.ranking import Ranking
@@ -60,12 +60,3 @@ def rank_rows(truth: Array, scores: Array) -> Ranking:
         pooled = (np.bincount(first, each.ravel(), rows * width) for each in (pos, neg))
         return Ranking.of(Cells(ordered, *(each.reshape(rows, width) for each in pooled)))
     return Ranking.of(Cells(ordered, pos, neg))
-
-
-def strays_from_one(table: Array, slack: float) -> Array:
-    """True for the rows whose sum is further than `slack` from 1."""
-
-    def strays(at: slice) -> Array:
-        return np.asarray(np.abs(np.einsum("ij->i", table[at], dtype=np.float64) - 1) > slack)
-
-    return fill(strays, len(table), np.bool_, table.shape[1])
