@@ -137,6 +137,8 @@ def test_the_same_label_in_different_types():
     nullable = pd.Series([True, False, True], dtype="boolean"), pd.Series([1, 0, 0], dtype="Int64")
     assert c.accuracy_score(*nullable) == 2 / 3
     assert c.accuracy_score(np.array([0, 1, 1]), np.array([0.0, 1, 1])) == 1
+    hashes = np.array([2**60 + 1, 2**60 + 2, 5])
+    assert c.accuracy_score(hashes.astype(np.uint64), hashes[[1, 0, 2]]) == 1 / 3
     assert c.f1_score(pd.Series([0, 1, 1], dtype=object), [0, 1, 0]) == 2 / 3
     assert c.f1_score(pd.Categorical(["a", "b", "b"]), ["a", "b", "a"], pos_label="b") == 2 / 3
     assert c.f1_score([[1, -1], [1, 1]], [[1, 1], [-1, 1]], average="micro") == 2 / 3

@@ -79,7 +79,11 @@ def shared_classes(labels: dict[str, Labels]) -> Array:
             f"{text[True]} holds text ({listing(labels[text[True]].classes, 3)}) but {text[False]} "
             f"holds numbers ({listing(labels[text[False]].classes, 3)}). Use one kind in both"
         )
-    return np.unique(np.concatenate([each.classes for each in labels.values()]))
+    joined = np.concatenate([each.classes for each in labels.values()])
+    if joined.dtype.kind == "f" and abs(joined).max(initial=0) >= np.float64(2**53):
+        # Mixed types of number meet as floats, which cannot tell such large ones apart.
+        joined = np.concatenate([each.classes for each in labels.values()], dtype=object)
+    return np.unique(joined)
 
 
 def _from_flags(flags: Array, pair: Array) -> Labels:
