@@ -151,6 +151,8 @@ def evaluate(
     json: Annotated[
         Text, outputs("Write the full result; - for standard output.", metavar="FILE")
     ] = None,
+    html: Annotated[Text, outputs("Write the report, as one offline page.", metavar="FILE")] = None,
+    excel: Annotated[Text, outputs("Write the result as a workbook.", metavar="FILE")] = None,
     markdown: Annotated[
         Text, outputs("Write the summary as Markdown; - for standard output.", metavar="FILE")
     ] = None,
@@ -162,7 +164,7 @@ def evaluate(
 
     for name in ("file", "config", "require"):
         del keywords[name]
-    targets = {name: path for name in ("json", "markdown") if (path := keywords.pop(name))}
+    targets = {name: path for name in ("json", "html", "excel", "markdown") if (path := keywords.pop(name))}
     check_targets(targets, (file, truth_file, config, reference))
     further = decisions.Decisions.take(keywords)
     keywords["class_scores"] = _by_name(class_scores) or class_scores

@@ -9,7 +9,9 @@ import polars as pl
 from clfeval.base.arrays import cached
 from clfeval.base.errors import InputError
 from clfeval.base.writing import write_text
+from clfeval.evaluation import rules
 from clfeval.evaluation import banded, decisions, drift, tables
+from clfeval.evaluation import rules
 from clfeval.evaluation import calibration as calibrating
 from clfeval.evaluation.estimate import Estimate
 from clfeval.evaluation.figures import Figures, Names, Settings
@@ -21,10 +23,11 @@ from clfeval.evaluation.selecting import (
     model_number,
     segment_number,
 )
-from clfeval.evaluation.tidy import tidy, to_pandas
+from clfeval.evaluation.tidy import from_pandas, tidy, to_pandas
 from clfeval.evaluation.trivial import trivial_source
 from clfeval.inference.estimating import IntervalSettings
 from clfeval.inference.source import Source
+from clfeval.inputs.containers import library_of
 from clfeval.inputs.dataset import Task
 from clfeval.metrics.declaration import Metric
 
@@ -137,6 +140,7 @@ class Evaluation:
     confused_pairs = tables.confused_pairs
     worst_classes = tables.worst_classes
     curve = tables.curve
+    check = rules.check
     thresholds = decisions.thresholds
     threshold = decisions.threshold
     decision_curve = decisions.decision_curve
@@ -156,7 +160,8 @@ class Evaluation:
     def including(self, **results: Any) -> "Evaluation":
         """A copy whose JSON, summary, report and workbook also hold these results, by name."""
         twin = copy(self)
-        twin.extras = {**self.extras, **results}
+        framed = (k for k, v in results.items() if library_of(v) == "pandas" and v.ndim == 2)
+        twin.extras = {**self.extras, **results, **{k: from_pandas(results[k]) for k in framed}}
         return twin
 
     def to_json(self, path: Path | None = None) -> str:
@@ -170,6 +175,18 @@ class Evaluation:
         from clfeval.report.text import to_markdown
 
         return _written(to_markdown(self), path)
+
+    def to_html(self, path: Path | None = None, title: str | None = None) -> str:
+        """The report as one offline page, also written to `path` if there is one."""
+        from clfeval.report.html.page import to_html
+
+        return _written(to_html(self, title), path)
+
+    def to_excel(self, path: Path) -> None:
+        """Write a workbook: a summary, and every table of the JSON result."""
+        from clfeval.report.excel import to_excel
+
+        to_excel(self, path)
 
     def to_plots(self, folder: Path, format: str = "png") -> list[os.PathLike[str]]:
         """Write every chart that applies as `png`, `svg` or `pdf`. Returns the files' paths."""

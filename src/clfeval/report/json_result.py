@@ -55,20 +55,26 @@ def to_json(ev: "Evaluation") -> str:
     return "{" + ",\n".join(entries) + "}\n"
 
 
-def _encode(value: Any) -> str:
+def as_data(value: Any) -> Any:
+    """An entry of `contents` as a Polars table, a mapping, a list or a plain value."""
     if library_of(value) == "pandas":
-        value = pl.DataFrame({str(k): v.tolist() for k, v in value.items()}, strict=False)
+        return pl.DataFrame({str(k): v.tolist() for k, v in value.items()}, strict=False)
+    if isinstance(value, pl.DataFrame):
+        return value
+    value = value.to_dict() if hasattr(value, "to_dict") else value
+    return value.item() if hasattr(value, "item") else value
+
+
+def _encode(value: Any) -> str:
+    value = as_data(value)
     if isinstance(value, pl.DataFrame):
         finite = pl.when(cs.float().is_finite()).then(cs.float())
         lines = value.with_columns(finite).write_ndjson().rstrip("\n").replace("\n", ",\n ")
         return f"[\n {lines}]" if lines else "[]"
-    if hasattr(value, "to_dict"):
-        value = value.to_dict()
     if isinstance(value, Mapping):
         return (
             "{" + ", ".join(f"{json.dumps(str(k))}: {_encode(v)}" for k, v in value.items()) + "}"
         )
     if isinstance(value, list | tuple):
         return "[" + ", ".join(map(_encode, value)) + "]"
-    value = value.item() if hasattr(value, "item") else value
     return "null" if isinstance(value, float) and value - value != 0 else json.dumps(value)

@@ -38,12 +38,13 @@ Item = str | Grid
 
 def summarise(ev: "Evaluation") -> list[Item]:
     """Sentences and tables, in reading order."""
-    items: list[Item] = [what_was_read(ev), how_it_was_taken(ev), *_scores(ev)]
+    items: list[Item] = [what_was_read(ev), how_it_was_taken(ev)]
+    items += metric_items(ev, headline_metrics(ev))
     if ev.task != "binary":
         items += _classes(ev)
     items += [*_comparisons(ev), *_segments(ev)]
     for result in ev.extras.values():
-        items += _extra(result)
+        items += extra_items(result)
     return [*items, *(f"Note: {note}" for note in ev.notes)]
 
 
@@ -61,7 +62,7 @@ def what_was_read(ev: "Evaluation") -> str:
     return f"{text}{', weighted' * study.weighted}, {plural(len(study.classes), noun)}."
 
 
-def how_it_was_taken(ev: "Evaluation") -> str:
+def how_it_was_taken(ev: "Evaluation", brackets: bool = True) -> str:
     ways: dict[str, list[str]] = {}
     for model in ev.study.models:
         ways.setdefault(_way(model, ev.study), []).append(model.name)
@@ -70,7 +71,7 @@ def how_it_was_taken(ev: "Evaluation") -> str:
         for way, names in ways.items()
     ]
     intervals = ev.settings.intervals
-    if intervals.method != "none":
+    if brackets and intervals.method != "none":
         sentences.append(f"Brackets hold {100 * intervals.confidence:g}% intervals.")
     return " ".join(sentences)
 
@@ -106,7 +107,7 @@ def p_text(p_value: float) -> str:
     return "n/a" if math.isnan(p_value) else "<0.001" if p_value < 0.001 else f"{p_value:.3f}"
 
 
-def _cell(ev: "Evaluation", metric: Metric, **where: Any) -> str:
+def cell(ev: "Evaluation", metric: Metric, **where: Any) -> str:
     found = ev.get(metric, **where)
     if metric.name.endswith("p_value"):
         return p_text(found.value)
@@ -127,23 +128,30 @@ def _shown(ev: "Evaluation", names: str) -> list[Metric]:
     ]
 
 
-def _scores(ev: "Evaluation") -> Iterator[Item]:
+def headline_metrics(ev: "Evaluation") -> dict[str, list[Metric]]:
+    """The usual metrics under their titles, or else all that were asked for."""
     asked = ev.settings.metrics is not None
     single = [metric for metric in ev.figures.chosen if not ev.figures.is_per_class(metric)]
-    groups = {"Metric": single} if asked else {k: _shown(ev, v) for k, v in _HEADLINES.items()}
+    return {"Metric": single} if asked else {k: _shown(ev, v) for k, v in _HEADLINES.items()}
+
+
+def metric_items(
+    ev: "Evaluation", groups: dict[str, list[Metric]], trivial: bool = True
+) -> Iterator[Item]:
+    """A table for each group, with a column for each model; then the notes on their figures."""
     reasons: dict[str, list[str]] = {}
     for title, metrics in groups.items():
         if title == "Labels" and ev.task == "binary" and metrics:
             yield _matrices(ev)
         rows = []
         for metric in metrics:
-            cells = [_cell(ev, metric, model=model) for model in ev.models]
-            rows.append([metric.title, *cells, figure(ev.trivial(metric))])
+            cells = [cell(ev, metric, model=model) for model in ev.models]
+            rows.append([metric.title, *cells, *([figure(ev.trivial(metric))] if trivial else [])])
             for note in {ev.get(metric, model=model).note for model in ev.models}:
                 if note is not None:
                     reasons.setdefault(note, []).append(metric.title)
         if rows:
-            yield Grid([title, *ev.models, "trivial"], rows)
+            yield Grid([title, *ev.models, *["trivial"] * trivial], rows)
     yield from (f"{note} ({', '.join(titles)})." for note, titles in sorted(reasons.items()))
 
 
@@ -155,7 +163,7 @@ def _matrices(ev: "Evaluation") -> Grid:
         pairs = [["", ""]] * 2
         if model.labels:
             matrix = confusion_cells(ev.select(model.name))[0][::-1, ::-1]
-            pairs = [[amount(cell) for cell in row] for row in matrix]
+            pairs = [list(map(amount, row)) for row in matrix]
         pairs = [[positive[:10], negative[:10]], *pairs]
         widths = [max(len(pair[side]) for pair in pairs) for side in (0, 1)]
         for line, (left, right) in zip([header, *rows], pairs, strict=True):
@@ -181,7 +189,7 @@ def _classes(ev: "Evaluation") -> Iterator[Item]:
         [
             name,
             amount(ev.get("support", class_=name).value),
-            *(_cell(ev, m, class_=name) for m in metrics),
+            *(cell(ev, m, class_=name) for m in metrics),
         ]
         for name in classes
     ]
@@ -233,13 +241,11 @@ def _segments(ev: "Evaluation") -> Iterator[Item]:
         )
         title += f": the worst of {len(names):,}"
         names = worst["segment"].head(MOST_LISTED // 2).to_list()
-    rows = [
-        [name, *(_cell(ev, metric, model=m, segment=name) for m in ev.models)] for name in names
-    ]
+    rows = [[name, *(cell(ev, metric, model=m, segment=name) for m in ev.models)] for name in names]
     yield Grid([title, *ev.models], rows)
 
 
-def _extra(result: Any) -> Sequence[Item]:
+def extra_items(result: Any) -> Sequence[Item]:
     """A result that was added with `including`: a known table, or one with a `summary()`."""
     from clfeval.report.decision_text import table_items
 

@@ -1,0 +1,1 @@
+"""The report: one offline file that is complete without JavaScript."""

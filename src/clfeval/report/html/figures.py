@@ -1,0 +1,58 @@
+"""The report's charts, each with a line on how to read it."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from clfeval.base.errors import InputError
+from clfeval.base.progress import advance
+from clfeval.charts.layout import WIDTH, lay_out
+from clfeval.charts.matplotlib_renderer import to_svg
+from clfeval.evaluation.plotting import applicable, chart
+from clfeval.report.html.blocks import Block, Figure, Figures
+
+if TYPE_CHECKING:
+    from clfeval.evaluation.result import Evaluation
+
+READINGS = {
+    "roc": "Each point is a threshold. The nearer a curve runs to the top left, the better; "
+    "the diagonal is chance.",
+    "precision_recall": "Moving right finds more of the positives. The height is the share of "
+    "flags that are right, so higher is better.",
+    "ks": "The two classes' shares at each threshold. The widest gap between them is KS.",
+    "distribution": "The scores of each outcome. The less they overlap, the better they separate.",
+    "confusion": "Rows are the truth and columns the prediction. The diagonal is right; "
+    "darker cells hold more of their true class.",
+    "thresholds": "What each threshold would give. The best point was chosen on these rows, "
+    "so expect a little less from new ones.",
+    "decision": "Net benefit weighs true positives against false ones at the odds of each risk. "
+    "A model helps where it lies above both treating all and treating none.",
+    "calibration": "True probabilities follow the diagonal. Below it they run too high, "
+    "above it too low.",
+    "gain": "Take rows from the best score on: the height is the share of positives found so far.",
+    "lift": "How many times richer in positives the best-scored rows are than all rows.",
+    "segments": "Each segment's value with its interval. Small segments vary by chance, "
+    "so judge by the interval.",
+    "comparison": "Each difference from the baseline, on the same rows. An interval that "
+    "crosses zero leaves open which model is better.",
+}
+
+
+def figures(ev: "Evaluation", *names: str, **options: Any) -> Iterator[Block]:
+    """Those of these charts that the evaluation can have, and a note on any that is refused."""
+    drawn, refused = [], []
+    for name in (each for each in applicable(ev) if each in names):
+        advance("Charts", list(READINGS).index(name), len(READINGS))
+        try:
+            record = chart(ev, name, **options)
+        except InputError as error:
+            refused.append(left_out(f"The {name.replace('_', '-')} chart", error))
+            continue
+        wide = lay_out(record).width > 1.25 * WIDTH
+        drawn.append((names.index(name), Figure(to_svg(record), READINGS[name], wide)))
+    if drawn:
+        yield Figures([figure for _, figure in sorted(drawn)])
+    yield from refused
+
+
+def left_out(what: str, error: InputError) -> str:
+    return f"{what} is left out. {error}."

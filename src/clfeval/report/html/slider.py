@@ -1,0 +1,91 @@
+"""The threshold slider's stops. Every figure comes from here; the script only picks among them."""
+
+import math
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from typing import Any
+
+import numpy as np
+
+from clfeval.base.arrays import Array, ratio_or_zero
+from clfeval.evaluation.estimate import figure
+from clfeval.evaluation.selecting import Selection
+from clfeval.metrics.labels import youden_j
+from clfeval.metrics.registry import find_metric
+from clfeval.report.summary import amount
+from clfeval.summaries.ranking import Ranking
+from clfeval.summaries.stretch import Stretch
+
+# A stop at each such share of either class, so that rare positives are resolved as well.
+STEPS_PER_CLASS = 150
+_BEST = "Of the stops, this has the best Youden's J on these rows."
+SHOWN = [
+    find_metric(name)
+    for name in ("recall", "precision", "specificity", "npv", "f1", "mcc", "accuracy", "queue_rate")
+]
+
+
+def slider_data(chosen: Selection, name: str) -> dict[str, Any]:
+    """Exact counts, and the metrics as text, at thresholds in rising order."""
+    study, ranking = chosen.source.study, chosen.ranking("the slider")
+    own = chosen.model.threshold if chosen.model.labels == "threshold" else None
+    own = own[chosen.class_] if isinstance(own, list) and chosen.class_ is not None else own
+    scores = np.concatenate(ranking.map(_landmarks))
+    stops = set(_shortened(scores, ranking))
+    if chosen.model.kind == "probability":
+        stops |= {k / 20 for k in range(21)}
+    # The model's own comes first, so that a set keeps it in place of an equal number.
+    thresholds = sorted({own, *stops} - {None})
+    counts = ranking.counts_at(np.array(thresholds))
+    best = int(np.nan_to_num(youden_j(counts)).argmax())
+    classes = study.classes[::-1]
+    if chosen.class_ is not None:
+        classes = [study.classes[chosen.class_], f"not {study.classes[chosen.class_]}"]
+    cells = dict(zip(("tp", "fp", "fn", "tn"), counts, strict=True))
+    return {
+        "name": name,
+        "classes": classes,
+        "start": best if own is None else thresholds.index(own),
+        "origin": _BEST if own is None else "This is the threshold in use.",
+        "side": "less" if study.lower else "more",
+        "counts": {cell: values.tolist() for cell, values in cells.items()},
+        "text": {
+            "threshold": [_threshold_text(each, study.grades) for each in thresholds],
+            **{cell: list(map(amount, values.tolist())) for cell, values in cells.items()},
+            **{metric.name: list(map(figure, metric(counts).tolist())) for metric in SHOWN},
+        },
+    }
+
+
+def _landmarks(stretch: Stretch) -> Array:
+    """The scores at which the running share of either class passes a step."""
+    shares = ratio_or_zero(stretch.tp, stretch.positives) + ratio_or_zero(
+        stretch.fp, stretch.negatives
+    )
+    place = stretch.place
+    above = ratio_or_zero(place.pos_above, place.positives) + ratio_or_zero(
+        place.neg_above, place.negatives
+    )
+    steps = np.ceil(STEPS_PER_CLASS * np.concatenate([np.ravel(above), shares]) - 1e-9)
+    kept = np.diff(steps) > 0
+    # The last score flags every row.
+    kept[-1:] |= shares[-1:] >= np.sign(place.positives) + np.sign(place.negatives) - 1e-9
+    return np.asarray(stretch.scores[kept])
+
+
+def _shortened(scores: Array, ranking: Ranking) -> list[Any]:
+    """With as few digits as keep most of them apart, rounded so that each passes its own stop."""
+    if scores.dtype.kind != "f":
+        return list(map(int, scores))
+    exact = [Decimal(str(score)) for score in scores]
+    for digits in range(3, 18):
+        context = Context(digits, ROUND_CEILING if ranking.lower else ROUND_FLOOR)
+        short = {float(context.plus(each)) for each in exact}
+        if len(short) >= 0.9 * len(exact):
+            break
+    return [each for each in short if math.isfinite(each)]
+
+
+def _threshold_text(threshold: float, grades: list[str]) -> str:
+    if grades and threshold in range(len(grades)):
+        return grades[int(threshold)]
+    return str(threshold + 0).removesuffix(".0")
