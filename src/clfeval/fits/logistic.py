@@ -150,6 +150,8 @@ def _likelihood(
     """The sums that make a `Measure`, on the last axis."""
     pos, neg = terms.pos, terms.neg
     weight, eta = pos + neg, terms.log_odds(coefficients)
+    if np.shape(eta) != weight.shape:
+        eta = np.broadcast_to(eta, weight.shape)
     loss: Any = 0.0
     if eta.max(initial=0) > _EXP_LIMIT:
         loss = inner(neg, np.maximum(eta - _EXP_LIMIT, 0))

@@ -4,7 +4,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from clfeval.base.arrays import Array, ratio_or_zero
+from clfeval.base.arrays import Array
 from clfeval.fits.logistic import CERTAIN, expit, logit
 from clfeval.inputs.score_kinds import ScoreKind
 
@@ -77,7 +77,7 @@ class IsotonicMap(NamedTuple):
         held = values.astype(np.float64).clip(scores[0], scores[-1])
         at = scores[1:].searchsorted(held, side="right")
         # np.interp divides the rise by the run, which overflows between scores near 1e-308.
-        share = ratio_or_zero(held - scores.take(at), np.diff(scores, append=np.inf).take(at))
+        share = (held - scores.take(at)) / np.diff(scores, append=np.inf).take(at)
         return np.asarray(rates.take(at) + share * np.diff(rates, append=0.0).take(at))
 
 
