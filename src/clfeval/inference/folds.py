@@ -1,6 +1,6 @@
 """A canonical order of the rows, so that random draws and folds ignore the order they came in."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -23,9 +23,9 @@ def _columns(rows: Dataset) -> Iterator[Array]:
         yield np.unique(np.ldexp(mantissa.round(13), exponent), return_inverse=True)[1]
 
 
-def distinct_rows(rows: Dataset) -> Dataset:
-    """Each distinct row once, with its `count`, in the order of a hash of its values."""
-    columns = list(_columns(rows))
+def alike(columns: Sequence[Array]) -> tuple[Array, Array]:
+    """An order of the rows, by a hash of their values, and where each run of equal rows starts."""
+    rows = len(columns[0])
 
     def scramble(at: slice) -> Array:
         state = np.zeros(at.stop - at.start, np.uint64)
@@ -36,14 +36,20 @@ def distinct_rows(rows: Dataset) -> Dataset:
                 state *= multiplier
         return state
 
-    hashes, order = sort_with_order(fill(scramble, len(rows), np.uint64), 64)
+    hashes, order = sort_with_order(fill(scramble, rows, np.uint64), 64)
     twins = np.flatnonzero(hashes[1:] == hashes[:-1])
     for column in columns:
         twins = twins[column[order[twins]] == column[order[twins + 1]]]
-    first = np.ones(len(rows), np.bool_)
+    first = np.ones(rows, np.bool_)
     first[twins + 1] = False
+    return order, np.flatnonzero(first)
+
+
+def distinct_rows(rows: Dataset) -> Dataset:
+    """Each distinct row once, with its `count`, in the order of a hash of its values."""
+    order, starts = alike(list(_columns(rows)))
     count = np.ones(len(rows)) if rows.count is None else rows.count[order]
-    return rows.take(order[first]).recounted(np.add.reduceat(count, np.flatnonzero(first)))
+    return rows.take(order[starts]).recounted(np.add.reduceat(count, starts))
 
 
 def deal_folds(rows: Dataset, folds: int, seed: int) -> tuple[Dataset, Array]:

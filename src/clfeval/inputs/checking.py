@@ -16,8 +16,8 @@ from clfeval.inputs.origin import Column, Origin, check_lengths
 from clfeval.inputs.request import Part, Parts, Request
 
 
-def check_parts(parts: Parts, request: Request) -> tuple[int, list[str], list[str]]:
-    """Fill in each part's `values`. Returns the rows dropped, the grades in order, and notes."""
+def check_parts(parts: Parts, request: Request, batch: bool = False) -> list[str]:
+    """Fill in each part's `values`, and count the rows taken out. Returns the grades in order."""
     parts.truth = _spread(parts.truth)
     if len(parts.truth) > 1:
         parts.predictions = {name: _spread(each) for name, each in parts.predictions.items()}
@@ -32,11 +32,10 @@ def check_parts(parts: Parts, request: Request) -> tuple[int, list[str], list[st
     every = parts.every()
     check_lengths({part.column.origin.name: len(_array(part)) for part in every})
 
-    notes, dropped = [], 0
     if request.missing == "drop":
         gaps = np.logical_or.reduce([_gaps(part) for part in every])
-        if dropped := int(np.count_nonzero(gaps)):
-            notes.append(f"Dropped {plural(dropped, 'row')} with a missing or infinite value.")
+        parts.dropped = int(np.count_nonzero(gaps))
+        if parts.dropped:
             _keep(every, ~gaps, "has a missing value")
     remedy = f"Fill them in, or use {option('missing', 'drop')}"
     for part in every:
@@ -44,18 +43,28 @@ def check_parts(parts: Parts, request: Request) -> tuple[int, list[str], list[st
             raise part.column.origin.fault(part.values.codes == GAP, "no value", remedy)
     sizes = [parts.single[keyword] for keyword in ("weight", "count") if keyword in parts.single]
     for part in sizes:
-        part.values = read_weights(part.values, part.column.origin, remedy)
+        part.values = read_weights(part.values, part.column.origin, remedy, batch=batch)
     if (count := parts.single.get("count")) and (fractions := count.values % 1 != 0).any():
         raise count.column.origin.fault(
             fractions, "a fraction", f"Counts are whole numbers; for weights use {option('weight')}"
         )
     if not all(part.values.all() for part in sizes):
         counted = np.logical_and.reduce([part.values != 0 for part in sizes])
-        notes.append(f"Left out {plural((~counted).sum(), 'row')} of zero weight.")
+        parts.weightless = int(np.count_nonzero(~counted))
         _keep(every, counted, "has a weight or count of zero")
     for part in scores:
         part.values = check_finite(part.values, part.column.origin, remedy)
-    return dropped, grades, notes
+    return grades
+
+
+def loss_notes(parts: Parts) -> list[str]:
+    """What to say of the rows that were taken out."""
+    notes = []
+    if parts.dropped:
+        notes.append(f"Dropped {plural(parts.dropped, 'row')} with a missing or infinite value.")
+    if parts.weightless:
+        notes.append(f"Left out {plural(parts.weightless, 'row')} of zero weight.")
+    return notes
 
 
 def declared_order(values: Any) -> list[Any] | None:
@@ -123,15 +132,11 @@ def _gaps(part: Part) -> Array:
 class NoRowsLeft(InputError):
     """Every row was dropped. One batch of many may come to this without harm."""
 
-    def __init__(self, message: str, rows: int = 0) -> None:
-        super().__init__(message)
-        self.rows = rows
-
 
 def _keep(parts: Sequence[Part], wanted: Array, why: str) -> None:
     rows = np.flatnonzero(wanted)
     if not len(rows):
-        raise NoRowsLeft(f"Every row {why}, so none is left. Check the columns", len(wanted))
+        raise NoRowsLeft(f"Every row {why}, so none is left. Check the columns")
     for part in parts:
         part.values = part.values[rows] if part.role == "number" else _kept(part.values, rows)
         part.column = Column(None, _relocated(part.column.origin, rows))

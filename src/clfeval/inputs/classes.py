@@ -144,10 +144,11 @@ def binary_classes(names: Sequence[str], positive: Any, origin: Origin) -> list[
 
 def third_label(column: Named, names: Sequence[str]) -> InputError:
     """The error for more than two labels beside one score per row."""
-    sizes = np.bincount(column.codes, minlength=len(column.names))
-    if len(names) > max(20, len(column.codes) // 2):
+    sizes = np.bincount(column.codes, column.origin.sizes, len(column.names))
+    rows = column.origin.rows(len(column.codes))
+    if len(names) > max(20, rows // 2):
         return InputError(
-            f"{column.origin.name} has {len(names):,} different values in {len(column.codes):,} "
+            f"{column.origin.name} has {len(names):,} different values in {rows:,} "
             "rows. Is it an id or a score? Name the column of labels"
         )
     rarest = int(sizes.argmin())

@@ -69,12 +69,14 @@ def check_probabilities(scores: Scores, origin: Origin, remedy: str = "Give prob
         raise origin.fault(outside, "a value outside 0 to 1", remedy)
 
 
-def read_weights(values: Any, origin: Origin, remedy: str = FILL_OR_REMOVE) -> Array:
-    """One float64 weight per row: finite, none negative and not all zero."""
+def read_weights(
+    values: Any, origin: Origin, remedy: str = FILL_OR_REMOVE, *, batch: bool = False
+) -> Array:
+    """One float64 weight per row: finite, none negative and, unless in a `batch`, not all zero."""
     array, low, high = check_finite(one_column(to_numbers(values, origin), origin), origin, remedy)
     if low < 0:
         raise origin.fault(array < 0, "a negative value", "Use zero or more")
-    if high == 0:
+    if high == 0 and not batch:
         raise InputError(f"{origin.name} is zero in every row. Give some row a positive value")
     if array.dtype == np.float64:
         return array

@@ -18,12 +18,19 @@ class Origin(NamedTuple):
 
     name: str
     locate: Callable[[int], str] = at_position
+    # For values that were gathered from many batches: how many rows each stands for.
+    sizes: Array | None = None
+
+    def rows(self, values: int) -> int:
+        """How many rows this many values stand for."""
+        return values if self.sizes is None else int(self.sizes.sum())
 
     def fault(self, bad: Array, problem: str, remedy: str) -> InputError:
         """The error for the rows where `bad` is true."""
         rows = np.asarray(bad.reshape(len(bad), -1).any(axis=1))
+        faults = np.count_nonzero(rows) if self.sizes is None else self.sizes[rows].sum()
         return InputError(
-            f"{self.name} has {problem} in {np.count_nonzero(rows):,} of {len(rows):,} rows, "
+            f"{self.name} has {problem} in {faults:,} of {self.rows(len(rows)):,} rows, "
             f"first {self.locate(int(rows.argmax()))}. {remedy}"
         )
 

@@ -1,7 +1,7 @@
 """From a request and its data to a Dataset."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any
 
@@ -10,27 +10,39 @@ import numpy as np
 from clfeval.base.arrays import Array, comparable, index_type
 from clfeval.base.blockwise import extremes, fill
 from clfeval.base.errors import InputError, listing, option
-from clfeval.inputs.checking import check_parts, declared_order
+from clfeval.inputs.checking import check_parts, declared_order, loss_notes
 from clfeval.inputs.classes import label_text
 from clfeval.inputs.dataset import Dataset, Model, Study
 from clfeval.inputs.frame import Frame
 from clfeval.inputs.numbers import Scores
 from clfeval.inputs.origin import Origin
 from clfeval.inputs.request import Parts, Request, find_parts
-from clfeval.inputs.score_kinds import class_log_odds, resolve_kind
+from clfeval.inputs.score_kinds import ScoreKind, class_log_odds, resolve_kind
 from clfeval.inputs.segments import read_segments
 from clfeval.inputs.tasks import Coded, code_task
 
 _DEFAULT_THRESHOLDS = {"probability": 0.5, "logit": 0.0}
 
 
-def read_dataset(request: Request, frame: Frame | None = None, *, batch: bool = False) -> Dataset:
-    """Load, check and code the rows. A `batch` is one of many, so any mix of segments is fine."""
+def read_dataset(request: Request, frame: Frame | None = None) -> Dataset:
+    """Load, check and code the rows."""
     parts = find_parts(request, frame)
     if frame is not None:
         parts.load(frame)
     order = declared_order(parts.truth[0].column.values)
-    dropped, grades, notes = check_parts(parts, request)
+    return code_parts(parts, request, order, check_parts(parts, request), frame)
+
+
+def code_parts(
+    parts: Parts,
+    request: Request,
+    order: Sequence[Any] | None,
+    grades: list[str],
+    frame: Frame | None = None,
+    kinds: Mapping[str, ScoreKind] | None = None,
+) -> Dataset:
+    """Code checked parts. One batch of many is given the `kinds` that all the rows have shown."""
+    notes = loss_notes(parts)
     if unmatched := getattr(frame, "dropped", 0):
         notes.append(f"Dropped {unmatched:,} of the predictions, which have no truth.")
     coded = code_task(parts, request, order)
@@ -38,9 +50,10 @@ def read_dataset(request: Request, frame: Frame | None = None, *, batch: bool = 
     segments: list[str] = []
     if parts.by:
         columns = [(part.values, part.column.origin) for part in parts.by]
-        segment, segments = read_segments(columns, plausible=not batch)
+        segment, segments = read_segments(columns, plausible=kinds is None)
     models = [
-        _model(name, labels, parts, coded, request, grades) for name, labels in _pair_up(coded)
+        _model(name, labels, parts, coded, request, grades, (kinds or {}).get(name))
+        for name, labels in _pair_up(coded)
     ]
     weight, count, cluster = (
         part.values if (part := parts.single.get(keyword)) else None
@@ -61,7 +74,7 @@ def read_dataset(request: Request, frame: Frame | None = None, *, batch: bool = 
         clusters=None if cluster is None else len(cluster.classes),
         score_columns={k: [p.name for p in own if p.name] for k, own in parts.scores.items()},
         size_columns={k: p.name for k, p in parts.single.items() if p.name and k != "cluster"},
-        dropped=dropped + unmatched,
+        dropped=parts.dropped + unmatched,
         notes=notes,
     )
     count = None if count is None else count.copy()
@@ -93,7 +106,13 @@ def _pair_up(coded: Coded) -> list[tuple[str, Array | None]]:
 
 
 def _model(
-    name: str, given: Array | None, parts: Parts, coded: Coded, request: Request, grades: list[str]
+    name: str,
+    given: Array | None,
+    parts: Parts,
+    coded: Coded,
+    request: Request,
+    grades: list[str],
+    kind: ScoreKind | None,
 ) -> tuple[Model, Scores | None, Array | None]:
     if (scores := coded.scores.get(name)) is None:
         return Model(name, None, None, "given"), None, given
@@ -102,7 +121,7 @@ def _model(
     origin = origin if len(own) == 1 else Origin(f"Model {name!r}", origin.locate)
     lower, exclusive = request.direction == "lower", coded.task == "multiclass"
     stated = "rank" if grades else request.score_kind
-    kind = resolve_kind(scores, origin, stated, lower=lower, exclusive=exclusive)
+    kind = kind or resolve_kind(scores, origin, stated, lower=lower, exclusive=exclusive)
     if kind == "logit" and (exclusive or coded.task == "binary") and scores.values.ndim == 2:
         odds = class_log_odds(scores.values)
         scores = Scores(odds, *extremes(odds))

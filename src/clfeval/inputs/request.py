@@ -72,6 +72,9 @@ class Parts:
     single: dict[str, Part]
     # Those that are columns of the frame, which `load` fills.
     wanted: list[Part] = field(default_factory=list)
+    # The rows that checking took out: those with gaps, and those of zero weight.
+    dropped: int = 0
+    weightless: int = 0
 
     def every(self) -> list[Part]:
         models = [*self.scores.values(), *self.predictions.values()]

@@ -34,7 +34,7 @@ def read_segments(
 
 
 def _segments(labels: Labels, origin: Origin, plausible: bool) -> tuple[Array, list[str]]:
-    distinct, rows = len(labels.classes), len(labels.codes)
+    distinct, rows = len(labels.classes), origin.rows(len(labels.codes))
     _check_number(distinct, f"{origin.name} has")
     if plausible and distinct > max(100, 0.9 * rows):
         raise InputError(

@@ -160,8 +160,9 @@ def _named(part: Part, request: Request) -> Named:
 
 
 def _check_predictions(truth: Named, predicted: Sequence[Named]) -> None:
+    rows = truth.origin.rows(len(truth.codes))
     for column in predicted:
-        if len(truth.names) > max(100, 0.9 * len(truth.codes), 10 * len(column.names)):
+        if len(truth.names) > max(100, 0.9 * rows, 10 * len(column.names)):
             raise rules.third_label(truth, truth.names)
         if len({*truth.names, *column.names}) > 2 and not set(truth.names) & set(column.names):
             raise InputError(
