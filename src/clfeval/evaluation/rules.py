@@ -93,10 +93,19 @@ class Checks:
         return self.passed
 
     def __repr__(self) -> str:
+        return "\n".join(self.summary())
+
+    def summary(self) -> list[str]:
+        """A line for each outcome, and the verdict."""
         failed = sum(not each.passed for each in self.outcomes)
         checks = plural(len(self.outcomes), "check")
         verdict = f"{failed:,} of {checks} failed" if failed else f"{checks} passed"
-        return "\n".join([*map(_line, self.outcomes), verdict])
+        return [*map(_line, self.outcomes), verdict]
+
+    def to_dict(self) -> dict[str, Any]:
+        keys = ("rule", "model", "segment", "class", "figure", "passed", "note")
+        outcomes = [dict(zip(keys, each, strict=False)) for each in self.outcomes]
+        return {"passed": self.passed, "outcomes": outcomes}
 
 
 def parse_rule(text: str, own_metrics: Collection[str] = ()) -> Rule:

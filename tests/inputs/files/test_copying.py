@@ -102,3 +102,9 @@ def test_a_refusal_changes_nothing(new, target, message, save, tmp_path):
     with pytest.raises(InputError, match=message):
         open_file(path).write_with(new, tmp_path / target)
     assert {each: each.read_bytes() for each in tmp_path.iterdir()} == before
+
+
+def test_new_integers_and_text(save, tmp_path):
+    new = {"n": np.array([1, 2]), "label": np.array(["a,\nb", "c"])}
+    open_file(save("y,p\n1,1\n0,2\n")).write_with(new, tmp_path / "a.csv")
+    assert (tmp_path / "a.csv").read_text() == 'y,p,n,label\n1,1,1,"a,\nb"\n0,2,2,c\n'

@@ -176,3 +176,11 @@ def test_rows_and_lines_agree_with_what_was_written(seed, save):
     columns = open_file(save(text.getvalue())).load(wanted)
     assert list(zip(*(column.values for column in columns), strict=True)) == rows
     assert [columns[1].origin.locate(row) for row in range(80)] == lines
+
+
+@pytest.mark.usefixtures("small_blocks")
+def test_a_wide_file(tmp_path, read):
+    frame = pd.DataFrame(np.random.default_rng(0).random((9, 450))).add_prefix("p")
+    frame.to_csv(tmp_path / "a.csv")
+    found = read(tmp_path / "a.csv", p0="number", p449="number")
+    assert found == [frame["p0"].tolist(), frame["p449"].tolist()]

@@ -28,8 +28,8 @@ class ColumnReader:
 
     request: pl.DataType
 
-    def start(self, table: Table) -> None:
-        """Called before each file."""
+    def start(self, table: Table, position: int | None) -> None:
+        """Called before each file, with the column's position in it."""
 
     def take(self, cells: pl.Series, origin: Origin) -> pl.Series:
         raise NotImplementedError
@@ -42,8 +42,13 @@ class NumberReader(ColumnReader):
     def __init__(self) -> None:
         self.all_whole = True
 
-    def start(self, table: Table) -> None:
-        self.cells = NumberCells(table.decimal_mark)
+    def start(self, table: Table, position: int | None) -> None:
+        first = (
+            table.sample[0][position : position + 1]
+            if table.sample and position is not None
+            else ()
+        )
+        self.cells = NumberCells(table.decimal_mark, first)
         self.request = self.cells.request
 
     def take(self, cells: pl.Series, origin: Origin) -> pl.Series:

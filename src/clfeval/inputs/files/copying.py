@@ -33,9 +33,7 @@ def write_copy(tables: Tables, new_columns: Mapping[str, Array], target: Path, n
     if suffix not in _DELIMITED + _JSON + (() if compressor else _BINARY):
         known = listing(_DELIMITED + _JSON + _BINARY, 20)
         raise InputError(f"The name {target} gives no format. The endings known are {known}")
-    new = pl.DataFrame(
-        {key: pl.Series(values).fill_nan(None) for key, values in new_columns.items()}
-    )
+    new = pl.DataFrame(dict(new_columns), nan_to_null=True)
     part, first = tables[0]
     alone = len(tables) == 1 and not part.partition
     with whole_file(target) as scratch:
@@ -81,10 +79,11 @@ def _check_length(rows: int, new: pl.DataFrame, name: str) -> None:
 def _delimited_lines(table: DelimitedTable, new: pl.DataFrame) -> Iterator[str]:
     separator, width = table.separator, len(table.names)
     gap = "NA" if separator == " " else ""
+    comma = table.decimal_mark == ","
     text = new.write_csv(
-        separator=separator, decimal_comma=table.decimal_mark == ",", null_value=gap
+        separator=separator, decimal_comma=comma, null_value=gap, line_terminator="\0"
     )
-    header, *cells = text.removesuffix("\n").rsplit("\n", len(new))
+    header, *cells = text.removesuffix("\0").split("\0")
     rows = 0
     with reading(table.name):
         if not is_plain_utf8(table.path):

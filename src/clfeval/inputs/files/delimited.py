@@ -35,6 +35,7 @@ from clfeval.inputs.files.stream import line_blocks
 from clfeval.inputs.files.table import Chunk, Table, Types
 
 _LONGEST_CELL = 1 << 26
+_SAMPLE_CELLS = 20_000
 _TAIL_BYTES = 1 << 16
 
 
@@ -68,7 +69,7 @@ class DelimitedTable(Table):
         self.names[:1] = [name.removeprefix("# ") for name in self.names[:1]]
         self.header_place = f" on line {self.header.line}" if self.header else ""
         self.skipped = sum(len(record.lines) for record in records[: header.body])
-        self.decimal_mark = decimal_mark_of(chain.from_iterable(self.sample))
+        self.decimal_mark = decimal_mark_of(islice(chain.from_iterable(self.sample), _SAMPLE_CELLS))
 
     def _take_comment(self, above: Record) -> None:
         """NumPy writes its header as a comment."""
@@ -101,7 +102,10 @@ class DelimitedTable(Table):
         blocks = line_blocks(self.path)
         head = next(blocks, b"")
         start = len("".join(islice(_lines(head), self.skipped)).encode())
-        return filter(None, chain([head[start:]], blocks))
+        body = filter(None, chain([head[start:]], blocks))
+        # Each column of a block has a fixed cost, so a wide file needs longer blocks.
+        merged = min(1 + len(self.names) // 200, 8)
+        return iter(lambda: b"".join(islice(body, merged)), b"")
 
     def _regular(self, block: bytes, line: int, types: Types) -> Chunk | None:
         if self.escape and self.escape.encode() in block:

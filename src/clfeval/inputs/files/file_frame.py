@@ -84,7 +84,7 @@ class FileFrame:
         Columns of text are read twice, because their last cell may decide their type.
         """
         readers = [reader_for(role) for _, role in wanted]
-        unsure = [at for at, each in enumerate(wanted) if self._depends_on_cells(*each)]
+        unsure = self._typed_by_cells(wanted)
         for _ in self._pieces([wanted[at] for at in unsure], [readers[at] for at in unsure]):
             pass
         settle_labels(readers)
@@ -124,10 +124,15 @@ class FileFrame:
             if table is not None:
                 yield part, table
 
-    def _depends_on_cells(self, name: str, role: Role) -> bool:
+    def _typed_by_cells(self, wanted: Wanted) -> list[int]:
+        """Which of the wanted columns have a type that depends on what their cells say."""
         assert self._first is not None
-        at = _position(name, *self._first)
-        return role in ("label", "number") and (at is None or self._first[1].is_text(at))
+        positions = _positions([name for name, _ in wanted], *self._first)
+        return [
+            number
+            for number, ((_, role), at) in enumerate(zip(wanted, positions, strict=True))
+            if role in ("label", "number") and (at is None or self._first[1].is_text(at))
+        ]
 
     def _pieces(self, wanted: Wanted, readers: Sequence[ColumnReader]) -> Iterator[_Piece]:
         if not wanted:
@@ -144,9 +149,9 @@ class FileFrame:
     def _read(
         self, part: Part, table: Table, names: list[str], readers: Sequence[ColumnReader]
     ) -> Iterator[_Piece]:
-        positions = [_position(name, part, table) for name in names]
-        for reader in readers:
-            reader.start(table)
+        positions = _positions(names, part, table)
+        for at, reader in zip(positions, readers, strict=True):
+            reader.start(table, at)
 
         def requests() -> dict[int, pl.DataType]:
             types: dict[int, pl.DataType] = {}
@@ -178,18 +183,24 @@ def _names(table: Table) -> list[str]:
     return [unicodedata.normalize("NFC", name.strip()) for name in table.names]
 
 
-def _position(name: str, part: Part, table: Table) -> int | None:
-    """A column's position in a file; None if its value is in a folder's name."""
-    names = _names(table)
-    if name not in names and name in part.partition:
-        return None
-    found = find_column(name, list(dict.fromkeys(names)), table.name)
-    if names.count(found) > 1:
-        raise InputError(
-            f"{table.name} has {names.count(found)} columns named {found!r}{table.header_place}. "
-            "Give each its own name"
-        )
-    return names.index(found)
+def _positions(wanted: Sequence[str], part: Part, table: Table) -> list[int | None]:
+    """Each column's position in a file; None if its value is in a folder's name."""
+    places: dict[str, list[int]] = {}
+    for at, name in enumerate(_names(table)):
+        places.setdefault(name, []).append(at)
+
+    def position(name: str) -> int | None:
+        if name not in places and name in part.partition:
+            return None
+        found = places.get(name) or places[find_column(name, list(places), table.name)]
+        if len(found) > 1:
+            raise InputError(
+                f"{table.name} has {len(found)} columns named {name!r}{table.header_place}. "
+                "Give each its own name"
+            )
+        return found[0]
+
+    return [position(name) for name in wanted]
 
 
 def _join(pieces: list[_Piece], wanted: Wanted, readers: list[ColumnReader]) -> list[Column]:

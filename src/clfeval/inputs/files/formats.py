@@ -26,7 +26,7 @@ def reading(name: str) -> Iterator[None]:
     damage = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, csv.Error, RecursionError)
     try:
         yield
-    except (OSError, pl.exceptions.PolarsError, *damage) as error:
+    except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException, *damage) as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0].rstrip(".")
         raise InputError(
             f"Cannot read {name}: {cause}. Check that the file is whole and readable"

@@ -32,10 +32,12 @@ def decimal_mark_of(cells: Iterable[str]) -> DecimalMark | None:
 class NumberCells:
     """Reads one column of one file, chunk by chunk, holding it to one decimal mark."""
 
-    def __init__(self, file_mark: DecimalMark | None) -> None:
+    def __init__(self, file_mark: DecimalMark | None, first_cells: Iterable[str]) -> None:
         self.file_mark = file_mark
-        self.mark: DecimalMark | None = None
-        self.request: pl.DataType = pl.String() if file_mark == "," else pl.Int64()
+        self.mark = decimal_mark_of(first_cells)
+        # Polars' own decimal commas would take 1.500 for one and a half, so they come as text.
+        guess = pl.Float64() if self.mark else pl.Int64()
+        self.request: pl.DataType = pl.String() if "," in (self.mark, file_mark) else guess
 
     def read(self, cells: pl.Series, origin: Origin) -> pl.Series:
         """Int64 if every cell is an integer, otherwise Float64 or lists of them."""

@@ -34,6 +34,8 @@ class Table(ABC):
     header_place = ""
     # The decimal mark that the rest of the file shows, if it shows one.
     decimal_mark: DecimalMark | None = None
+    # The first rows of a text file.
+    sample: Sequence[Sequence[str]] = ()
 
     @abstractmethod
     def chunks(self, types: Types) -> Iterator[Chunk]:
