@@ -41,7 +41,10 @@ class Bands(NamedTuple):
         changes = (self.band[1:] != self.band[:-1]) | (self.segment[1:] != self.segment[:-1])
         starts = np.flatnonzero(np.concatenate(([True], changes)))
         last = np.append(starts[1:], len(self.band)) - 1
-        sums = (np.add.reduceat(each, starts) for each in self[4:])
+        # Without weights, several of the columns are one array.
+        distinct = {id(each): each for each in self[4:]}
+        added = {key: np.add.reduceat(each, starts) for key, each in distinct.items()}
+        sums = (added[id(each)] for each in self[4:])
         return Bands(
             self.segment[last], self.band[last], self.best[starts], self.worst[last], *sums
         )
@@ -101,7 +104,16 @@ def thresholds_missed(scores: Array, edges: Array, lower: bool) -> Array:
 
 def between_edges(edges: Array, lower: bool) -> Banding:
     """A band ends at each of the ascending edges, and holds the score that equals it."""
-    return lambda stretch: thresholds_missed(stretch.scores, edges, lower)
+
+    def banding(stretch: Stretch) -> Array:
+        scores = stretch.scores
+        if scores.ndim == 1:
+            first, last = thresholds_missed(scores[[0, -1]], edges, lower)
+            if first == last:
+                return np.broadcast_to(first, scores.shape)
+        return thresholds_missed(scores, edges, lower)
+
+    return banding
 
 
 def tally_bands(ranking: Ranking, banding: Banding, *, expected: bool = False) -> Bands:

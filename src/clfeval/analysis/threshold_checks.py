@@ -14,42 +14,41 @@ from clfeval.inputs.dataset import Dataset
 from clfeval.summaries.counts import Counts
 
 
-class Folds:
-    """One sort of rows that were dealt into folds, reweighted for each."""
-
-    def __init__(self, rows: Dataset, fold: Array, view: View) -> None:
-        assert rows.weight is not None
-        self.weight, self.fold, self.lower = rows.weight, fold, rows.study.lower
-        self.numbers = np.flatnonzero(np.bincount(fold))
-        self.sorted = sort_view(replace(rows, weight=None, squares=None), view, False, True)
-
-    def cross_fit(self, goal: Goal) -> tuple[Counts, int]:
-        """Each fold judged at the threshold that the others choose, summed; and failed choices."""
-        cells, failed = np.zeros(4), 0
-        for number in self.numbers:
-            held_out = self.weight * (self.fold == number)
-            best = find_best(self.sorted.reweighted(self.weight - held_out), goal)
-            threshold = np.array(best.thresholds(self.lower))
-            cells += list(self.sorted.reweighted(held_out).counts_at(threshold)[0])
-            failed += int(np.isnan(best.merit))
-        return Counts(*cells), failed
-
-    def spread(self, goal: Goal) -> "Spread":
-        """The range of the thresholds that the folds choose, each alone.
-
-        Being independent, k of them lie all on one side of their median in 2 of 2^k samples.
-        """
-        alone = (self.sorted.reweighted(self.weight * (self.fold == k)) for k in self.numbers)
-        chosen = [find_best(ranking, goal) for ranking in alone]
-        return _spread(Best(*map(np.stack, zip(*chosen, strict=True))), self.lower, 0.0)
-
-
 class Spread(NamedTuple):
     """Two thresholds, NaN if there are none, and the share of tries in which none would do."""
 
     low: Any = math.nan
     high: Any = math.nan
     failed: float = 0.0
+
+
+class CrossFit(NamedTuple):
+    """The held-out tables summed, the folds in which no threshold would do, and a spread."""
+
+    counts: Counts | None = None
+    failed: int = 0
+    spread: Spread = Spread()
+
+
+def cross_fit(rows: Dataset, fold: Array, view: View, goal: Goal, spread: bool) -> CrossFit:
+    """Judge each fold at the threshold that the others choose, by reweighting one sort.
+
+    The `spread` is the range of the thresholds that the folds choose, each alone. Being
+    independent, k of them lie all on one side of their median in 2 of 2^k samples.
+    """
+    assert rows.weight is not None
+    ordered = sort_view(replace(rows, weight=None, squares=None), view, False, True)
+    cells, failed, alone, lower = np.zeros(4), 0, [], rows.study.lower
+    for number in np.flatnonzero(np.bincount(fold)):
+        own = rows.weight * (fold == number)
+        best = find_best(ordered.reweighted(rows.weight - own), goal)
+        held_out = ordered.reweighted(own)
+        cells += list(held_out.counts_at(np.array(best.thresholds(lower)))[0])
+        failed += int(np.isnan(best.merit))
+        if spread:
+            alone.append(find_best(held_out, goal))
+    found = _spread(Best(*map(np.stack, zip(*alone, strict=True))), lower, 0) if alone else Spread()
+    return CrossFit(Counts(*cells), failed, found)
 
 
 def bootstrap_spread(

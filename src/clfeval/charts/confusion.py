@@ -43,11 +43,15 @@ def share_text(share: float, digits: int) -> str:
     return f"<{step:.{digits}%}" if share < 0.5 else f">{1 - step:.{digits}%}"
 
 
-def matrix_panel(heatmap: Heatmap, classes: Sequence[str], title: str = "") -> Panel:
-    ticks = {float(k): shown(name, 32) for k, name in enumerate(classes)}
-    last = len(heatmap.shades) - 0.5
-    x = Axis("Predicted", (-0.5, last), ticks, grid=False)
-    return Panel([heatmap], x, Axis("True", (last, -0.5), ticks, grid=False), title)
+def matrix_panel(
+    heatmap: Heatmap, true: Sequence[object], predicted: Sequence[object], title: str = ""
+) -> Panel:
+    across, down = (
+        {float(k): shown(name, 32) for k, name in enumerate(names)} for names in (predicted, true)
+    )
+    x = Axis("Predicted label", (-0.5, len(across) - 0.5), across, grid=False)
+    y = Axis("True label", (len(down) - 0.5, -0.5), down, grid=False)
+    return Panel([heatmap], x, y, title)
 
 
 def matrix_chart(title: str, panels: Sequence[Panel]) -> Chart:
@@ -73,5 +77,7 @@ def confusion_chart(
         else:
             texts = [[share_text(value, digits) for value in row] for row in shades.tolist()]
         most = float(np.nan_to_num(shades).max()) if normalize == "all" else 1.0
-        panels.append(matrix_panel(Heatmap(shades, texts, most or 1.0), classes, own_title))
+        panels.append(
+            matrix_panel(Heatmap(shades, texts, most or 1.0), classes, classes, own_title)
+        )
     return matrix_chart(title, panels)

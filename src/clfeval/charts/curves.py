@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from clfeval.analysis.curves import Points as Columns
+from clfeval.analysis.curves import rates
 from clfeval.base.arrays import Array
 from clfeval.charts.records import (
     GREY,
@@ -25,6 +25,7 @@ from clfeval.charts.records import (
     unit_axis,
 )
 from clfeval.charts.thinning import COLUMNS, UNIT_EDGES, thin_curve
+from clfeval.summaries.counts import Counts
 from clfeval.summaries.ranking import Ranking
 
 _NORMAL = NormalDist()
@@ -47,22 +48,26 @@ class Series:
     point: tuple[float, float] | None = None
     prevalence: float | None = None
 
+    @property
+    def is_defined(self) -> bool:
+        return bool(len(self.x)) and not np.isnan(self.x + self.y).any()
 
-def deviates(rates: Array) -> Array:
+
+def deviates(shares: Array) -> Array:
     """Rates on the normal scale of a DET chart. 0 and 1 lie far outside any view."""
-    inside = np.clip(np.asarray(rates, float), 1e-15, 1 - 1e-15).tolist()
+    inside = np.clip(np.asarray(shares, float), 1e-15, 1 - 1e-15).tolist()
     return np.array([_NORMAL.inv_cdf(p) if p == p else p for p in inside])
 
 
-def _line(x: Sequence[float], y: Sequence[float], role: str) -> Line:
+def guide(x: Sequence[float], y: Sequence[float], role: str) -> Line:
     dash: Dash = "dashed" if role == "chance" else "dotted"
     label = role.capitalize()
     return Line(np.array(x), np.array(y), dash, 1.0, label=label, colour=GREY, role=role)
 
 
 def _shared_prevalence(series: Sequence[Series]) -> float | None:
-    rates = [each.prevalence for each in series if each.prevalence is not None]
-    return rates[0] if rates and rates[0] > 0 and np.allclose(rates, rates[0]) else None
+    known = [each.prevalence for each in series if each.prevalence is not None]
+    return known[0] if known and known[0] > 0 and np.allclose(known, known[0], atol=0) else None
 
 
 class Frame(NamedTuple):
@@ -75,7 +80,7 @@ class Frame(NamedTuple):
 
 
 def _roc(series: Sequence[Series]) -> Frame:
-    guides: list[Mark] = [_line([0, 1], [0, 1], "chance"), _line([0, 0, 1], [0, 1, 1], "perfect")]
+    guides: list[Mark] = [guide([0, 1], [0, 1], "chance"), guide([0, 0, 1], [0, 1, 1], "perfect")]
     x, y = "False positive rate (1 \u2212 specificity)", "True positive rate (recall)"
     return Frame(unit_axis(x), unit_axis(y), guides, "lower right")
 
@@ -83,7 +88,7 @@ def _roc(series: Sequence[Series]) -> Frame:
 def _precision_recall(series: Sequence[Series]) -> Frame:
     guides: list[Mark] = []
     if rate := _shared_prevalence(series):
-        guides += [_line([0, 1], [rate, rate], "chance"), _line([0, 1, 1], [1, 1, rate], "perfect")]
+        guides += [guide([0, 1], [rate, rate], "chance"), guide([0, 1, 1], [1, 1, rate], "perfect")]
     return Frame(unit_axis("Recall"), unit_axis("Precision"), guides, "best")
 
 
@@ -91,19 +96,19 @@ def _det(series: Sequence[Series]) -> Frame:
     inner = [np.minimum(each.x, each.y)[(each.x > 0) & (each.y > 0)] for each in series]
     least = np.concatenate([[0.01], *inner]).min()
     limits = _NORMAL.inv_cdf(max(least, 1e-4) * 0.7), _NORMAL.inv_cdf(0.993)
-    rates = [rate for rate in _DET_TICKS if _NORMAL.inv_cdf(rate) > limits[0]]
-    ticks = {_NORMAL.inv_cdf(rate): f"{100 * rate:g}%" for rate in rates}
+    named = [rate for rate in _DET_TICKS if _NORMAL.inv_cdf(rate) > limits[0]]
+    ticks = {_NORMAL.inv_cdf(rate): f"{100 * rate:g}%" for rate in named}
     x, y = (Axis(f"False {side} rate", limits, ticks) for side in ("positive", "negative"))
-    return Frame(x, y, [_line([-_FAR, _FAR], [_FAR, -_FAR], "chance")], "upper right")
+    return Frame(x, y, [guide([-_FAR, _FAR], [_FAR, -_FAR], "chance")], "upper right")
 
 
 _TAKEN = "Share of rows, best scores first"
 
 
 def _gain(series: Sequence[Series]) -> Frame:
-    guides: list[Mark] = [_line([0, 1], [0, 1], "chance")]
+    guides: list[Mark] = [guide([0, 1], [0, 1], "chance")]
     if rate := _shared_prevalence(series):
-        guides.append(_line([0, rate, 1], [0, 1, 1], "perfect"))
+        guides.append(guide([0, rate, 1], [0, 1, 1], "perfect"))
     return Frame(unit_axis(_TAKEN), unit_axis("Share of positives found"), guides, "lower right")
 
 
@@ -112,7 +117,7 @@ def _lift(series: Sequence[Series]) -> Frame:
     top = np.nanmax(np.concatenate([[1.5], *(each.y for each in series)]))
     if rate := _shared_prevalence(series):
         shares = np.r_[0, np.geomspace(rate, 1, 80)]
-        guides.append(_line(shares.tolist(), (1 / np.maximum(shares, rate)).tolist(), "perfect"))
+        guides.append(guide(shares.tolist(), (1 / np.maximum(shares, rate)).tolist(), "perfect"))
     y = Axis("Lift over the base rate", padded(0, 1.03 * top))
     return Frame(unit_axis(_TAKEN), y, guides, "upper right")
 
@@ -136,11 +141,17 @@ KINDS = {
 }
 
 
-def traced(ranking: Ranking, kind: str) -> Columns:
-    """The visible points of a ranking's curve."""
-    own = KINDS[kind]
+def series_of(kind: str, ranking: Ranking, counts: Counts | None = None) -> Series:
+    """The visible points of a ranking's curve. `counts` holds one table: the operating point."""
+    own, point = KINDS[kind], None
     wavy = [own.y] if kind in ("precision_recall", "lift") else []
-    return thin_curve(ranking, kind, own.x, own.edges, wavy)
+    points = thin_curve(ranking, kind, own.x, own.edges, wavy)
+    if counts is not None and counts.flagged[0] > 0:
+        there = rates(ranking, kind, counts)
+        point = float(there[own.x][-1]), float(there[own.y][-1])
+    prevalence = float(ranking.positives / ranking.total)
+    x, y = points[own.x], points[own.y]
+    return Series(x, y, thresholds=points["threshold"], point=point, prevalence=prevalence)
 
 
 def _across_ties(kind: str, x: Array, y: Array) -> tuple[Array, Array]:
@@ -149,7 +160,7 @@ def _across_ties(kind: str, x: Array, y: Array) -> tuple[Array, Array]:
     if kind == "lift":
         x, y = np.r_[0, x], np.r_[y[:1], y]
     after = x.searchsorted(grid).clip(1, len(x) - 1)
-    inside = (x[after - 1] < grid) & (grid < x[after]) & (y[after - 1] * x[after - 1] >= 0)
+    inside = (x[after - 1] < grid) & (grid < x[after])
     inside &= np.diff(after, prepend=-1) * np.diff(after, append=-1) == 0
     grid, after = grid[inside], after[inside]
     between = np.interp(grid, x, x * y) / grid if kind == "lift" else np.interp(grid, x, y)
@@ -160,16 +171,17 @@ def heights(kind: str, x: Array, y: Array) -> Array:
     """A curve's height at each edge of the plot's columns, where thinning leaves it exact."""
     grid = KINDS[kind].edges
     if kind == "precision_recall":
-        return np.asarray(y[x.searchsorted(grid, side="right").clip(max=x.argmax())])
+        return np.asarray(y[x.searchsorted(grid).clip(np.argmax(x > 0), x.argmax())])
     if kind == "lift":
         return np.r_[y[0], np.interp(grid[1:], np.r_[0, x], np.r_[0, x * y]) / grid[1:]]
     return np.asarray(np.interp(grid, x, y))
 
 
-def macro_average(kind: str, each_heights: Sequence[Array]) -> tuple[Array, Array]:
-    """The mean of several curves' `heights`, as a curve."""
-    x, y = KINDS[kind].edges, np.mean(each_heights, axis=0)
-    return (np.r_[0, x], np.r_[0, y]) if kind == "roc" else (x, y)
+def macro_average(kind: str, series: Sequence[Series]) -> Series:
+    """The mean height of those curves that are defined."""
+    x = KINDS[kind].edges
+    y = np.mean([heights(kind, s.x, s.y) for s in series if s.is_defined] or [x * np.nan], axis=0)
+    return Series(np.r_[0, x], np.r_[0, y]) if kind == "roc" else Series(x, y)
 
 
 def curve_chart(
@@ -181,18 +193,22 @@ def curve_chart(
     scale = deviates if kind == "det" else np.asarray
     for each in series:
         x, y = each.x, each.y
-        if pro_rata and kind in ("det", "lift") and len(x) and not np.isnan(x + y).any():
+        if pro_rata and kind in ("det", "lift") and each.is_defined:
             x, y = _across_ties(kind, x, y)
         details = {frame.x.label: x, frame.y.label: y} if kind == "det" else {}
         if each.thresholds is not None and len(x) == len(each.x):
             details["Threshold"] = each.thresholds
+        # Each precision holds back to the recall before it, so that the area is AP.
+        step: Literal["pre", "post"] | None = None
+        if kind == "precision_recall":
+            step = "post" if len(x) and x[0] > x[-1] else "pre"
         marks.append(
             Line(
                 scale(x),
                 scale(y),
                 each.dash,
                 1.6 if len(series) < 6 or each.colour == INK else 1.1,
-                "pre" if kind == "precision_recall" else None,
+                step,
                 label=each.label,
                 colour=each.colour,
                 details=details,

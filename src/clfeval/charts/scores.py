@@ -36,7 +36,7 @@ def histogram(ranking: Ranking, edges: Array) -> tuple[Array, Array]:
 
 
 def _bin_edges(ranking: Ranking, scale: Scale, bins: int | None) -> Array:
-    count = bins or int(np.clip(2 * sum(ranking.sizes) ** (1 / 3), 10, 50))
+    count = bins or int(np.clip(3 * min(ranking.sizes) ** (1 / 3), 12, 50))
     if scale.whole and max(-scale.low, scale.high) < 2**50:
         # Each bin takes equally many whole numbers, or the histogram would show false peaks.
         low, span = math.floor(scale.low), math.ceil(scale.high) - math.floor(scale.low) + 1
@@ -78,6 +78,7 @@ def ks_panel(
     outcomes: Sequence[str],
     title: str = "",
     threshold: float | None = None,
+    gap_label: str = "Widest gap",
 ) -> Panel:
     """Each outcome's share of rows up to each score, and where the two lie furthest apart."""
     widest = float(ks_threshold(ranking))
@@ -97,7 +98,7 @@ def ks_panel(
     if not math.isnan(ks(ranking)):
         there = ranking.counts_at(np.array([widest]))
         ends = np.r_[below(there.fp, ranking.negatives), below(there.tp, ranking.positives)]
-        gap = Line(np.full(2, widest), ends, dots=True, label="Widest gap", colour=INK, role="gap")
+        gap = Line(np.full(2, widest), ends, dots=True, label=gap_label, colour=INK, role="gap")
         marks.append(gap)
     marks += threshold_rule(threshold)
     across = scale.axis(_label(scale, "Score", "not shown"))

@@ -23,7 +23,7 @@ from clfeval.charts.records import (
 )
 from clfeval.charts.score_axis import Scale
 from clfeval.charts.scores import threshold_rule
-from clfeval.charts.thinning import thinned, visible
+from clfeval.charts.thinning import thinned
 from clfeval.inference.count_readings import gradient
 from clfeval.inference.intervals import closed_form
 from clfeval.inference.reading import Reading
@@ -35,7 +35,6 @@ from clfeval.summaries.stretch import Stretch
 
 # Of tp, fp, fn and tn, the cells whose rows each metric rests on.
 _RESTS_ON = {"precision": [0, 1], "recall": [0, 2], "fbeta": [0, 2], "queue_rate": [0, 1, 2, 3]}
-# Bands are faint, so they need fewer points than lines.
 _BAND_STEP = 4
 
 
@@ -111,9 +110,11 @@ def thresholds_panel(
 ) -> Panel:
     """Traces run strictest first. `best` is the name, threshold and value of the best point."""
     marks: list[Mark] = []
+    # Bands are faint, so one point in each few columns will do: the last, which spans any gap.
+    column = scale.edges[::_BAND_STEP].searchsorted(next(iter(traces.values())).x)
+    at = np.r_[0, np.flatnonzero(np.diff(column, append=-1))]
     for k, (name, (x, y, low, high)) in enumerate(traces.items()):
         if not np.isnan(low).all():
-            at = visible(x, scale.edges[::_BAND_STEP]) if len(x) > 300 else slice(None)
             marks.append(Band(x[at], low[at], high[at], "post", colour=k, role="band"))
         marks.append(Line(x, y, width=1.4, step="post", dots=len(x) == 1, label=name, colour=k))
     if best is not None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from clfeval.analysis.threshold_checks import Folds, Spread, bootstrap_spread
+from clfeval.analysis.threshold_checks import CrossFit, Spread, bootstrap_spread, cross_fit
 from clfeval.analysis.thresholds import Goal, cost, find_best, value_of, why_impossible
 from clfeval.base.arrays import Array, cached
 from clfeval.base.errors import InputError, plural, suggestion
@@ -104,13 +104,11 @@ class Point:
         return -0.5 if position < 0 else len(grades) - 0.5
 
     @cached
-    def _by_folds(self) -> tuple[Counts | None, int, Spread]:
+    def _by_folds(self) -> CrossFit:
         search = self.search
         if search.dealt is None or self.failure:
-            return None, 0, Spread()
-        folds = Folds(*search.dealt, self.view)
-        spread = folds.spread(search.goal) if search.spread_method == "folds" else Spread()
-        return *folds.cross_fit(search.goal), spread
+            return CrossFit()
+        return cross_fit(*search.dealt, self.view, search.goal, search.spread_method == "folds")
 
     @cached
     def spread(self) -> Spread:
@@ -118,7 +116,7 @@ class Point:
         if self.failure or search.spread_method is None:
             return Spread()
         if search.spread_method == "folds":
-            found = self._by_folds[2]
+            found = self._by_folds.spread
         else:
             found = bootstrap_spread(
                 search.resampler, self.view, search.goal, intervals.resamples, intervals.confidence
@@ -134,7 +132,7 @@ class Point:
 
     @property
     def cross_fitted(self) -> dict[str, float] | None:
-        counts = self._by_folds[0]
+        counts = self._by_folds.counts
         return None if counts is None else self.search.read(counts)
 
     @property
@@ -142,7 +140,7 @@ class Point:
         if self.failure:
             return [f"For {self.name}, {self.failure}. Its threshold flags nothing."]
         notes = [f"For {self.name}, it is best to flag nothing."] * bool(self.best.nothing)
-        if failed := self._by_folds[1]:
+        if failed := self._by_folds.failed:
             notes.append(
                 f"For {self.name}, no threshold would do in {plural(failed, 'fold')}, where "
                 "cross-fitting flags nothing."

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from datetime import date
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -10,7 +11,7 @@ import polars as pl
 
 from clfeval.analysis.bands import cut_into_bands
 from clfeval.analysis.stability import Shares, edges_of, psi_terms, shares_between, shares_of
-from clfeval.base.errors import InputError, listing, option, plural
+from clfeval.base.errors import InputError, listing, option, plural, suggestion
 from clfeval.evaluation.banded import score_range
 from clfeval.evaluation.cuts import check_table_size, read_bands, sizes, stacked, with_segments
 from clfeval.evaluation.selecting import Selection, model_number, position
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from clfeval.evaluation.result import Evaluation
 
 _WHAT = "stability"
+_ONE_BAND = "The reference makes only one band, so no shift can show"
 _EMPTY = "An empty band counts as half a row"
 
 
@@ -73,7 +75,8 @@ def _compared(
     segments, bands = terms.shape
     empty = (now.weight == 0) != (base.weight == 0)
     gaps = f"Dropped {plural(other.dropped, 'row')} of the reference" if other.dropped else None
-    notes = pl.Series([gaps, ". ".join(filter(None, (_EMPTY, gaps)))], dtype=pl.String)
+    general = ". ".join(filter(None, (_ONE_BAND * (bands == 1), gaps)))
+    notes = pl.Series([general or None, f"{_EMPTY}. {general}".strip(". ")], dtype=pl.String)
     columns: dict[str, Any]
     if per_band:
         band = np.tile(np.arange(bands), segments)
@@ -179,5 +182,11 @@ def stability(
         try:
             references = _read(reference, selections, missing)
         except InputError as error:
-            raise InputError(f"Cannot use the reference. {error}") from error
+            unknown = isinstance(reference, str) and not Path(reference).exists()
+            hint = (
+                f". Nor is it a segment. {suggestion(reference, self.segments)}"
+                if unknown and self.segments
+                else ""
+            )
+            raise InputError(f"Cannot use the reference. {error}{hint}") from error
     return self.output(stability_table(selections, references, bands, edges, per_band))

@@ -73,3 +73,15 @@ def to_pandas(table: pl.DataFrame) -> Any:
     import pandas as pd
 
     return pd.DataFrame({column.name: column.to_numpy() for column in table})
+
+
+def from_pandas(table: Any) -> pl.DataFrame:
+    """The way back. pandas marks missing text with NaN, which must not become the text `NaN`."""
+
+    def values(column: Any) -> Any:
+        if column.dtype.kind in "fiub":
+            return column.to_numpy()
+        return column.astype(object).where(column.notna(), None).tolist()
+
+    columns = pl.DataFrame({str(k): values(v) for k, v in table.items()}, strict=False)
+    return columns.cast({pl.Null: pl.String})

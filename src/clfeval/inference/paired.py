@@ -102,7 +102,8 @@ def _closed_form(
     freedom = None if one.freedom is None else per_segment(one.freedom, value)
     z, span = critical_value(confidence, freedom), metric.bounds[1] - metric.bounds[0]
     span = one.total if metric.interval == "total" else span
-    found.std_error = np.sqrt(variance)
+    # A biased metric's overshoot varies too, by about a third of its size, and is not shared.
+    found.std_error = np.sqrt(variance + (one.bias**2 + other.bias**2) / 9)
     flat = found.std_error <= 1e-12 * np.abs(one.value)
     # Where no row tells the models apart, the bound on a share of 0 in n limits the difference.
     half = np.where(

@@ -179,25 +179,50 @@ def _widest_gap(stretch: Stretch) -> Array:
 
 
 def _gap_influence(ranking: Ranking) -> Influence:
-    """That of TPR - FPR, with the threshold held where the gap is widest."""
+    """That of TPR - FPR near the widest gap.
+
+    Where the gap is widest is itself uncertain, by about n^(-1/3), so a row near there counts
+    in part. A sharp cut overstates the variance of a difference, and with few events can
+    miss theirs altogether.
+    """
     _, tp, fp = np.moveaxis(ranking.peak(_widest_gap), -1, 0)
     found, flagged = ratio(tp, ranking.positives), ratio(fp, ranking.negatives)
     sign = np.where(found < flagged, -1.0, 1.0)
+    blur = 3.2 * np.cbrt((1 - ks(ranking)) ** 2 * _inverse_size(ranking)) + 1e-12
+
+    def above(stretch: Stretch) -> Array:
+        # Cells lie along TPR + FPR, each at its middle.
+        steepness = stretch.pick(1 / blur)
+        share = (stretch.tp - stretch.pos / 2) * ratio(-steepness, stretch.positives)
+        share -= (stretch.fp - stretch.neg / 2) * ratio(steepness, stretch.negatives)
+        share += 0.5 + stretch.pick(found + flagged) * steepness
+        return np.asarray(share.clip(0, 1, out=share))
+
+    def tally(stretch: Stretch) -> Array:
+        share = above(stretch)
+        return np.stack([dot(stretch.pos, share), dot(stretch.neg, share)], axis=-1)
+
+    sums = ranking.add_up(ranking.map(tally))
+    means = ratio(sums[..., 0], ranking.positives), ratio(sums[..., 1], ranking.negatives)
 
     def influence(stretch: Stretch) -> tuple[Array, Array]:
-        above, way = stretch.flagged <= stretch.pick(tp + fp), stretch.pick(sign)
+        share, way = above(stretch), stretch.pick(sign)
         return (
-            (above - stretch.pick(found)) * ratio(way, stretch.positives),
-            (stretch.pick(flagged) - above) * ratio(way, stretch.negatives),
+            (share - stretch.pick(means[0])) * ratio(way, stretch.positives),
+            (stretch.pick(means[1]) - share) * ratio(way, stretch.negatives),
         )
 
     return influence
 
 
+def _inverse_size(ranking: Ranking) -> Floats:
+    positives, negatives = ranking.sizes
+    return ratio(positives + negatives, positives * negatives)
+
+
 def _gap_bias(ranking: Ranking) -> Floats:
     """The maximum of a noisy curve overshoots, by an amount of the order of n^(-2/3)."""
-    positives, negatives = ranking.sizes
-    return 0.5 * ratio(positives + negatives, positives * negatives) ** (2 / 3)
+    return 0.5 * _inverse_size(ranking) ** (2 / 3)
 
 
 @metric(
@@ -239,8 +264,7 @@ def ks_p_value(ranking: Ranking) -> Floats:
     """Chance of so wide a gap if both classes scored alike; conservative where scores tie."""
     from scipy.special import kolmogorov
 
-    positives, negatives = ranking.sizes
-    root = np.sqrt(ratio(positives * negatives, positives + negatives))
+    root = _inverse_size(ranking) ** -0.5
     return kolmogorov((root + 0.12 + ratio(0.11, root)) * ks(ranking))
 
 

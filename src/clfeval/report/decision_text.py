@@ -6,7 +6,6 @@ from typing import Any, TypeAlias
 import polars as pl
 
 from clfeval.evaluation.estimate import figure
-from clfeval.inputs.containers import library_of
 from clfeval.metrics.declaration import Metric
 from clfeval.report.summary import Grid, Item, amount, p_text, with_interval
 
@@ -17,7 +16,9 @@ Row: TypeAlias = dict[str, Any]
 
 
 def _score(value: Any) -> str:
-    return "" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)
+    if not isinstance(value, float):
+        return "" if value is None else str(value)
+    return "" if value != value else f"{value:.0f}" if 1e3 <= abs(value) < 1e12 else f"{value:.4g}"
 
 
 def choice_items(found: Mapping[str, Any], metrics: Mapping[str, Metric]) -> list[Item]:
@@ -139,15 +140,6 @@ _LAYOUTS: dict[str, tuple[str, Callable[[Row], dict[str, str]]]] = {
 
 def table_items(table: Any) -> list[Item]:
     """One of these tables, a model, segment and class at a time; nothing for any other result."""
-    if library_of(table) == "pandas":
-        columns = {str(k): v.astype(object).where(v.notna(), None) for k, v in table.items()}
-        table = pl.DataFrame({k: v.tolist() for k, v in columns.items()}, strict=False)
-        figures = pl.exclude("segment", "class", "grade", "note", "min_score", "max_score")
-        table = table.with_columns(
-            each.cast(pl.Float64).fill_null(float("nan"))
-            for each in table.select(figures)
-            if each.null_count() and each.dtype in (pl.Float64, pl.Null)
-        )
     labels = ["model", "segment", "class"]
     if not isinstance(table, pl.DataFrame) or table.columns[:3] != labels or table.is_empty():
         return []

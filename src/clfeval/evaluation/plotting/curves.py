@@ -5,16 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from clfeval.analysis.curves import rates
 from clfeval.base.threads import thread_map
-from clfeval.charts.curves import KINDS, Series, curve_chart, heights, macro_average, traced
+from clfeval.charts.curves import KINDS, Series, curve_chart, heights, macro_average, series_of
 from clfeval.charts.records import INK, Chart, dash_of
 from clfeval.evaluation.choosing import MOST_DEFAULT_MICRO_SCORES
 from clfeval.evaluation.plotting.choosing import Subject, choose, counts_in_use, joined
 from clfeval.evaluation.selecting import Selection
 from clfeval.inference.source import View
-from clfeval.summaries.counts import Counts
-from clfeval.summaries.ranking import Ranking
 
 if TYPE_CHECKING:
     from clfeval.evaluation.result import Evaluation
@@ -22,44 +19,28 @@ if TYPE_CHECKING:
 _HEADLINES = {"roc": ("roc_auc", "AUC"), "precision_recall": ("average_precision", "AP")}
 
 
-def _series(kind: str, ranking: Ranking, counts: Counts | None = None) -> Series:
-    own, points, point = KINDS[kind], traced(ranking, kind), None
-    if counts is not None and counts.flagged[0] > 0:
-        there = rates(ranking, kind, counts)
-        point = float(there[own.x][-1]), float(there[own.y][-1])
-    prevalence = float(ranking.positives / ranking.total)
-    x, y = points[own.x], points[own.y]
-    return Series(x, y, thresholds=points["threshold"], point=point, prevalence=prevalence)
-
-
-def _is_defined(series: Series) -> bool:
-    return not (np.isnan(series.x).any() or np.isnan(series.y).any())
-
-
 def _headline(kind: str, subject: Subject, one: Selection, series: Series, average: str) -> str:
     alone = len(subject.classes) == 1 or (bool(average) and len(subject.models) > 1)
     if kind in _HEADLINES:
         metric, words = _HEADLINES[kind]
         return subject.figure(one, metric + average, words, interval=alone)
-    if not _is_defined(series):
+    if not series.is_defined:
         return "undefined"
     if kind == "det":
         # The difference of the two rates rises along the curve.
-        return f"equal error rate {np.interp(0, series.x - series.y, series.x):.1%}"
+        return f"EER {np.interp(0, series.x - series.y, series.x):.1%}"
     tenth = np.interp(0.1, KINDS[kind].edges, heights(kind, series.x, series.y))
-    return f"{tenth:.0%} in the top 10%" if kind == "gain" else f"{tenth:.2f} in the top 10%"
+    return (f"{tenth:.0%}" if kind == "gain" else f"{tenth:.2f}") + " in top 10%"
 
 
 def _macro(kind: str, subject: Subject, model: Selection) -> Series:
-    def of_class(class_: int) -> Any:
-        series = _series(kind, model._replace(class_=class_).ranking("this chart"))
-        return heights(kind, series.x, series.y) if _is_defined(series) else None
+    def of_class(class_: int) -> Series:
+        return series_of(kind, model._replace(class_=class_).ranking("this chart"))
 
     every = range(len(subject.ev.classes))
     # An engine spreads each class's work itself.
     found = list(map(of_class, every)) if model.source.rows is None else thread_map(of_class, every)
-    defined = [each for each in found if each is not None]
-    series = Series(*macro_average(kind, defined or [KINDS[kind].edges * np.nan]))
+    series = macro_average(kind, found)
     return replace(series, label=_headline(kind, subject, model, series, "_macro"))
 
 
@@ -67,7 +48,7 @@ def _averages(kind: str, subject: Subject, model: Selection) -> list[Series]:
     macro, study = _macro(kind, subject, model), model.source.study
     found = [replace(macro, label=joined("Macro", macro.label), colour=INK)]
     if subject.ev.rows * len(study.classes) <= MOST_DEFAULT_MICRO_SCORES:
-        micro = _series(kind, model.source.ranking(View(model.number, None, "micro")))
+        micro = series_of(kind, model.source.ranking(View(model.number, None, "micro")))
         label = joined("Micro", _headline(kind, subject, model, micro, "_micro"))
         found.append(replace(micro, label=label, colour=INK, dash="dashed", prevalence=None))
     return found
@@ -90,7 +71,7 @@ def curve(
         counts = counts_in_use(each)
         for number in subject.classes:
             one, at = each._replace(class_=number), [number or 0]
-            found = _series(kind, one.ranking("this chart"), counts and counts[at])
+            found = series_of(kind, one.ranking("this chart"), counts and counts[at])
             label = joined(subject.name(one), _headline(kind, subject, one, found, ""))
             k = each.number if len(subject.classes) == 1 else len(series)
             series.append(replace(found, label=label, colour=k, dash=dash_of(k)))

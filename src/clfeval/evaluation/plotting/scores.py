@@ -48,10 +48,10 @@ def _outcomes(subject: Subject) -> list[str]:
     """What to call the negatives and the positives."""
     study, first = subject.ev.study, subject.classes[0]
     if first is None:
-        return [f"Truly {shown(name)}" for name in study.classes]
+        return [f"Negative: {shown(study.classes[0])}", f"Positive: {shown(study.classes[1])}"]
     if len(subject.classes) == 1:
-        return ["The rest", f"Truly {shown(study.classes[first])}"]
-    return ["The rest", "Truly of the class" if study.task == "multiclass" else "Has the label"]
+        return ["The rest", f"Positive: {shown(study.classes[first])}"]
+    return ["The rest", "The class" if study.task == "multiclass" else "Has the label"]
 
 
 def _panel_each(subject: Subject, title: str, panel: Callable[[Selection], Panel]) -> Chart:

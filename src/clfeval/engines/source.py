@@ -1,0 +1,161 @@
+"""Summaries of rows that an engine keeps."""
+
+from collections.abc import Hashable, Sequence
+from copy import copy
+from operator import add
+from typing import Any
+
+import numpy as np
+
+from clfeval.base.arrays import Array
+from clfeval.engines.entries import Lens
+from clfeval.engines.partitions import Limits, Partitions, Record
+from clfeval.engines.plan import Plan
+from clfeval.engines.ranges import RangePieces
+from clfeval.engines.rankings import Held, Rankings
+from clfeval.engines.survey import Survey
+from clfeval.engines.table import pooled_table
+from clfeval.engines.two_pass import ClassRankings, needs_only_order
+from clfeval.engines.variances import mean_variances, ranking_variances
+from clfeval.inference.count_readings import CountReader
+from clfeval.inference.measuring import view_for
+from clfeval.inference.source import MemorySource, View, one_segment
+from clfeval.inference.units import Units
+from clfeval.inputs.dataset import Dataset
+from clfeval.inputs.request import Request
+from clfeval.metrics.declaration import Metric
+from clfeval.summaries.mean import Mean
+from clfeval.summaries.ranking import Ranking
+
+_KEPT_SEGMENTS = 16
+
+
+def engine_source(read: Partitions, request: Request, name: str, limits: Limits) -> "EngineSource":
+    """From records of what `read_batch` gives. The data itself is read only once."""
+    read = read.persist()
+    survey = read.fold(lambda _, found: found[0], add) or Survey()
+    plan = Plan(request, survey, name)
+
+    def code(number: int, found: Any) -> list[Record]:
+        return [] if found[1] is None else [(number, plan.dataset(found[1]))]
+
+    rows = read.map(code).persist()
+    return EngineSource(rows, pooled_table(rows, limits.table), survey.size, limits)
+
+
+class EngineSource:
+    """A `Source` and a `Remote`. `size` is the number of rows on the engine, or more."""
+
+    rows = None
+
+    def __init__(self, partitions: Partitions, table: Dataset, size: int, limits: Limits) -> None:
+        self.partitions, self.table, self.study = partitions, table, table.study
+        self.size, self.limits = size, limits
+        self._rankings: dict[bool, Rankings] = {}
+        self._classes: dict[tuple[int, bool], ClassRankings] = {}
+        self._means: dict[Hashable, Mean] = {}
+        self._variances: dict[Hashable, Array] = {}
+        self._segments: dict[int, EngineSource] = {}
+        # Whether the caller reads only the order of each class's ranking; see `serving`.
+        self._order_only = False
+
+    def __reduce__(self) -> Any:
+        raise TypeError(
+            f"The rows of {self.study.name} are not in this process's memory, so their "
+            "evaluation cannot be pickled or copied. Save it with to_json()"
+        )
+
+    def __copy__(self) -> "EngineSource":
+        twin = object.__new__(EngineSource)
+        vars(twin).update(vars(self))
+        return twin
+
+    def _ranker(self, split: bool) -> Rankings:
+        if split not in self._rankings:
+            mass = None
+            if self.study.task == "multiclass":
+                mass = CountReader(Units(self.table, split), 0).counts.positives
+            lens = Lens(split, mass)
+            self._rankings[split] = Rankings(
+                self.partitions, self.study, self.size, lens, self.limits
+            )
+        return self._rankings[split]
+
+    def ranking(self, view: View, split: bool = False) -> Ranking:
+        if self.study.models[view.model].kind != "logit":
+            view = view._replace(probabilities=False)
+        if self._order_only and view.class_ is not None:
+            return self._classes[view.model, split].held(view).rows.ranking()
+        return self._ranker(split).get(view)
+
+    def mean(self, model: int, metric: Metric, split: bool = False) -> Mean:
+        return self._each_mean(model, [metric], split)[0]
+
+    def _each_mean(self, model: int, metrics: Sequence[Metric], split: bool) -> list[Mean]:
+        keys = [(model, split, *_key(metric)) for metric in metrics]
+        new = {key: m for key, m in zip(keys, metrics, strict=True) if key not in self._means}
+        if wanted := list(new.values()):
+            found = self.partitions.fold(
+                lambda _, rows: [MemorySource(rows).mean(model, each, split) for each in wanted],
+                lambda ones, others: list(map(add, ones, others)),
+            )
+            self._means.update(zip(new, found or (), strict=True))
+        return [self._means[key] for key in keys]
+
+    def segment(self, code: int) -> "EngineSource":
+        def own(number: int, rows: Dataset) -> list[Record]:
+            return [(number, one_segment(rows, code))] if np.any(rows.segment == code) else []
+
+        if code not in self._segments:
+            if len(self._segments) == _KEPT_SEGMENTS:
+                del self._segments[next(iter(self._segments))]
+            table = one_segment(self.table, code)
+            size = min(self.size, table.study.rows)
+            self._segments[code] = EngineSource(self.partitions.map(own), table, size, self.limits)
+        return self._segments[code]
+
+    def serving(self, model: int, metrics: Sequence[Metric], split: bool) -> "EngineSource":
+        self._each_mean(model, [each for each in metrics if each.summary == "rows"], split)
+        views = [(each, *view_for(self.study, model, each)) for each in metrics]
+        by_class = {m: view for m, view, each in views if m.summary == "ranking" and each}
+        few = self.study.task == "multiclass" and self.size <= self.limits.two_pass
+        twin = copy(self)
+        twin._order_only = few and bool(by_class) and all(map(needs_only_order, by_class))
+        if twin._order_only:
+            if (model, split) not in self._classes:
+                lens = self._ranker(split).lens
+                self._classes[model, split] = ClassRankings(self.partitions, self.study, model, lens)
+            self._classes[model, split].count({view.pooling for view in by_class.values()})
+        return twin
+
+    def row_variances(
+        self, models: Sequence[int], metrics: Sequence[Metric], split: bool
+    ) -> list[Array]:
+        keys = [(*models, split, *_key(metric)) for metric in metrics]
+        new = {key: m for key, m in zip(keys, metrics, strict=True) if key not in self._variances}
+        for summary, compute in (("rows", self._of_means), ("ranking", self._of_rankings)):
+            if own := {key: each for key, each in new.items() if each.summary == summary}:
+                found = compute(models, list(own.values()), split)
+                self._variances.update(zip(own, found, strict=True))
+        return [self._variances[key] for key in keys]
+
+    def _of_means(self, models: Sequence[int], metrics: list[Metric], split: bool) -> list[Array]:
+        means = list(zip(*(self._each_mean(each, metrics, split) for each in models), strict=True))
+        return mean_variances(self.partitions, split, models, metrics, means)
+
+    def _of_rankings(self, models: Sequence[int], metrics: list[Metric], split: bool) -> list[Array]:
+        ranker = self._ranker(split)
+        order_only = all([self.serving(each, metrics, split)._order_only for each in models])  # noqa: C419
+
+        def find(view: View) -> tuple[Ranking, Held | None]:
+            if order_only and view.class_ is not None:
+                held = self._classes[view.model, split].held(view)
+                return held.rows.ranking(), held
+            ranking = ranker.get(view)
+            return ranking, None if isinstance(ranking.pieces, RangePieces) else ranker.held(view)
+
+        return ranking_variances(self.partitions, self.study, ranker.lens, models, metrics, find)
+
+
+def _key(metric: Metric) -> tuple[Hashable, ...]:
+    return metric.name, metric.formula, metric.average, *metric.settings.items()

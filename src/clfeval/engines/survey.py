@@ -1,0 +1,245 @@
+"""The first pass: check each batch, and note all that decides how the whole is to be read."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from clfeval.base.arrays import Array
+from clfeval.base.blockwise import totals
+from clfeval.base.errors import InputError, listing, option
+from clfeval.engines.batch import Batch, label_parts
+from clfeval.inputs.checking import NoRowsLeft, check_parts, declared_order
+from clfeval.inputs.classes import MOST_CLASSES, name_labels
+from clfeval.inputs.frame import Frame
+from clfeval.inputs.numbers import Scores
+from clfeval.inputs.origin import Column, Origin
+from clfeval.inputs.request import Part, Parts, Request, find_parts
+from clfeval.inputs.score_kinds import ScoreKind, resolve_kind
+from clfeval.inputs.segments import MOST_SEGMENTS, read_segments
+
+
+class Where(NamedTuple):
+    """A batch: `start` rows into partition 3, say. Without a noun, its columns know their place."""
+
+    number: int
+    start: int = 0
+    noun: str | None = None
+
+    def locate(self, row: int) -> str:
+        return f"at position {self.start + row:,} of {self.noun} {self.number:,}"
+
+
+class Seen(NamedTuple):
+    """Where a value first occurs, in sortable numbers and in words, and in how many rows."""
+
+    first: tuple[int, int]
+    place: str
+    rows: int
+
+
+Sightings: TypeAlias = dict[Any, Seen]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What all batches share. `parts` holds no values, and `example` is one row."""
+
+    parts: Parts
+    order: Sequence[Any] | None
+    grades: list[str]
+    example: Batch
+
+    def columns(self) -> list[str]:
+        parts, tables = self.parts, self.example.numbers
+
+        def named(own: Sequence[Part]) -> str:
+            return ", ".join(part.name for part in own if part.name) if len(own) > 1 else ""
+
+        words = [f"truth[{named(parts.truth) or len(parts.truth)}]"]
+        for (name, own), table in zip(parts.scores.items(), tables, strict=False):
+            words.append(f"score {name}[{named(own) or table.size}]")
+        for name, own in parts.predictions.items():
+            words.append(f"prediction {name}[{named(own) or len(own)}]")
+        return [*words, *(f"by {part.name or 'segment'}" for part in parts.by), *parts.single]
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Of any number of batches. Its size depends on the classes and segments, never the rows."""
+
+    # None until a row is met.
+    layout: Layout | None = None
+    # For the truth and each column of predictions; and for each combination of `by`.
+    labels: Sequence[Sightings] = ()
+    segments: Sightings = field(default_factory=dict)
+    kinds: dict[str, ScoreKind] = field(default_factory=dict)
+    dtypes: Sequence[np.dtype[Any]] = ()
+    size: int = 0
+    # With `count`, the rows that were stood for.
+    rows: int = 0
+    dropped: int = 0
+    weightless: int = 0
+    # The earliest error, which workers hand back so that no engine retries or rewords it.
+    fault: tuple[Where, str] | None = None
+
+    def __add__(self, other: "Survey") -> "Survey":
+        if faults := [each.fault for each in (self, other) if each.fault]:
+            return Survey(fault=min(faults))
+        sums = {
+            name: getattr(self, name) + getattr(other, name)
+            for name in ("size", "rows", "dropped", "weightless")
+        }
+        if self.layout is None or other.layout is None:
+            return replace(other if self.layout is None else self, **sums)
+        if mismatch := _mismatch(self.layout, other.layout):
+            return Survey(fault=(Where(0), mismatch))
+        return Survey(
+            self.layout,
+            list(map(_together, self.labels, other.labels)),
+            _together(self.segments, other.segments),
+            {name: k if k == other.kinds[name] else "rank" for name, k in self.kinds.items()},
+            list(map(np.promote_types, self.dtypes, other.dtypes)),
+            **sums,
+        )
+
+    def checked(self) -> "Survey":
+        """Raise the fault, if there is one."""
+        if self.fault:
+            raise InputError(self.fault[1])
+        return self
+
+
+def _mismatch(one: Layout, other: Layout) -> str | None:
+    if one.grades != other.grades:
+        return f"The score's grades differ from batch to batch. List them in {option('grades')}"
+    ours, theirs = one.columns(), other.columns()
+    if ours == theirs:
+        return None
+    return (
+        f"One batch has {listing(ours, 12)}, but another has {listing(theirs, 12)}. "
+        "Give every batch the same columns"
+    )
+
+
+def _together(one: Sightings, other: Sightings) -> Sightings:
+    # Past the limit the column will be refused, so an id need not fill the driver's memory.
+    if len(one) > max(MOST_CLASSES, MOST_SEGMENTS):
+        return one
+    both = {**one, **other}
+    for value in one.keys() & other.keys():
+        ours, theirs = one[value], other[value]
+        both[value] = Seen(*min(ours, theirs)[:2], ours.rows + theirs.rows)
+    return both
+
+
+def read_batch(request: Request, frame: Frame | None, where: Where) -> tuple[Survey, Batch | None]:
+    """Check one batch. It may be empty, or lose every row, and is then None."""
+    try:
+        return _read(request, frame, where)
+    except InputError as error:
+        message = str(error)
+        if where.noun and f" of {where.noun} " not in message:
+            message = f"In {where.noun} {where.number:,}: {message}"
+        return Survey(fault=(where, message)), None
+
+
+def _read(request: Request, frame: Frame | None, where: Where) -> tuple[Survey, Batch | None]:
+    parts = find_parts(request, frame)
+    if frame is not None:
+        parts.load(frame)
+    if all(_is_empty(part.column.values) for part in parts.every()):
+        return Survey(), None
+    for part in parts.every() if where.noun else ():
+        part.column = Column(part.column.values, Origin(part.column.origin.name, where.locate))
+    order = declared_order(parts.truth[0].column.values)
+    try:
+        grades = check_parts(parts, request, batch=True)
+    except NoRowsLeft:
+        return Survey(dropped=parts.dropped, weightless=parts.weightless), None
+    batch = Batch.of(parts)
+    survey = Survey(
+        labels=[_labels_seen(part, where) for part in label_parts(parts)],
+        segments=_segments_seen(parts.by, where),
+        kinds={
+            name: _kind(name, parts, table, request, grades)
+            for name, table in zip(parts.scores, batch.numbers, strict=False)
+        },
+        dtypes=[each.dtype for each in batch.numbers],
+        size=batch.size,
+        rows=batch.size if batch.counts is None else int(batch.counts.sum()),
+        dropped=parts.dropped,
+        weightless=parts.weightless,
+    )
+    layout = Layout(refilled(parts), order, grades, batch.take(np.zeros(1, np.intp)))
+    return replace(survey, layout=layout), batch
+
+
+def _is_empty(values: Any) -> bool:
+    with suppress(TypeError):
+        return len(values) == 0
+    return False
+
+
+def refilled(parts: Parts) -> Parts:
+    """New parts of the same names, for other values."""
+
+    def blank(own: Sequence[Part]) -> list[Part]:
+        return [
+            Part(part.name, part.role, Column(None, Origin(part.column.origin.name)), part.period)
+            for part in own
+        ]
+
+    return Parts(
+        blank(parts.truth),
+        {name: blank(own) for name, own in parts.scores.items()},
+        {name: blank(own) for name, own in parts.predictions.items()},
+        blank(parts.by),
+        dict(zip(parts.single, blank(list(parts.single.values())), strict=True)),
+    )
+
+
+def _kind(name: str, parts: Parts, table: Array, request: Request, grades: list[str]) -> ScoreKind:
+    own = parts.scores[name]
+    origin = own[0].column.origin
+    scores = Scores(table, min(p.values.low for p in own), max(p.values.high for p in own))
+    return resolve_kind(
+        scores,
+        origin if len(own) == 1 else Origin(f"Model {name!r}", origin.locate),
+        "rank" if grades else request.score_kind,
+        lower=request.direction == "lower",
+        exclusive=len(parts.truth) == 1 and table[0].size > 2,
+    )
+
+
+def _labels_seen(part: Part, where: Where) -> Sightings:
+    codes, classes, _ = part.values
+    name_labels(part.values, part.column.origin)  # Refuses scores and ids before they are listed.
+    return _seen(codes, len(classes), lambda rows: classes[codes[rows]].tolist(), part, where)
+
+
+def _segments_seen(by: Sequence[Part], where: Where) -> Sightings:
+    if not by:
+        return {}
+    codes, names = read_segments([(part.values, part.column.origin) for part in by], False)
+
+    def values(rows: Array) -> list[Any]:
+        columns = (part.values.classes[part.values.codes[rows]].tolist() for part in by)
+        return list(zip(*columns, strict=True))
+
+    return _seen(codes, len(names), values, by[0], where)
+
+
+def _seen(
+    codes: Array, size: int, values: Callable[[Array], list[Any]], part: Part, where: Where
+) -> Sightings:
+    first = np.full(size, len(codes))
+    np.minimum.at(first, codes, np.arange(len(codes)))
+    found = zip(values(first), first.tolist(), totals(codes, len(codes), size).tolist(), strict=True)
+    locate = part.column.origin.locate
+    return {
+        value: Seen((where.number, where.start + row), locate(row), rows)
+        for value, row, rows in found
+    }

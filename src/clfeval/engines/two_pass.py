@@ -1,0 +1,90 @@
+"""Every class against the rest in two passes, with no shuffle.
+
+The first gathers each row's score for its own class. The second counts, for each class, the
+negatives between its positives. A run of negatives then counts as one score, which changes
+no metric that depends only on how positives and negatives alternate.
+"""
+
+from collections.abc import Collection
+from operator import add
+from typing import Any
+
+import numpy as np
+
+from clfeval.base.arrays import Array
+from clfeval.engines.entries import Grid, Lens
+from clfeval.engines.partitions import Partitions
+from clfeval.engines.rankings import Held
+from clfeval.inference.source import View
+from clfeval.inputs.dataset import Dataset, Study
+from clfeval.inputs.numbers import Scores
+from clfeval.metrics.declaration import Metric
+from clfeval.metrics.losses import own_score
+from clfeval.metrics.ranking import average_precision, gini, ks, roc_auc, roc_auc_ovo
+from clfeval.summaries.mean import Rows
+from clfeval.summaries.score_tables import map_columns
+
+_OF_ORDER = [each.formula for each in (roc_auc, gini, roc_auc_ovo, average_precision, ks)]
+
+
+def needs_only_order(metric: Metric) -> bool:
+    return metric.formula in _OF_ORDER
+
+
+class ClassRankings:
+    """One model's rankings of a multi-class task."""
+
+    def __init__(self, rows: Partitions, study: Study, model: int, lens: Lens) -> None:
+        self.rows, self.model, self.lens, self.groups = rows, model, lens, len(study.segments)
+
+        def positives(_: int, own: Dataset) -> list[tuple[Array, ...]]:
+            scores, group = own_score(Rows(own.truth, _table(own, model))), lens.group(own)
+            return [(own.truth, scores, *(() if group is None else (group,)))]
+
+        truth, *marks = map(np.concatenate, zip(*rows.fold(positives, add) or (), strict=True))
+        ends = np.bincount(truth, minlength=len(study.classes)).cumsum()
+        self.grids = [
+            Grid(marks[0][own], marks[1][own] if lens.split else None, study.lower)
+            for own in np.split(truth.argsort(kind="stable"), ends[:-1])
+        ]
+        self.starts = np.cumsum([0, *(grid.slot_count(self.groups) for grid in self.grids)])
+        # By a view's pooling: the weight in each slot, and then any squared weight.
+        self._tallies: dict[Any, Array] = {}
+
+    def count(self, poolings: Collection[Any]) -> None:
+        """The second pass, for plain views (None), balanced ones or both."""
+        new = [each for each in (None, "balanced") if each in poolings and each not in self._tallies]
+        model, lens, grids, starts = self.model, self.lens, self.grids, self.starts
+
+        def tally(_: int, rows: Dataset) -> list[Array]:
+            weighed = [lens.balanced(rows) if pooling else rows for pooling in new]
+            weights = [[own.weight, own.squares][: 1 + (own.squares is not None)] for own in weighed]
+            found = [np.empty((len(own), starts[-1])) for own in weights]
+
+            def count_class(class_: int, column: Scores) -> None:
+                slots = grids[class_].slots(column.values, rows.truth == class_, lens.group(rows))
+                start, stop = starts[class_ : class_ + 2]
+                for table, own in zip(found, weights, strict=True):
+                    table[:, start:stop] = [np.bincount(slots, each, stop - start) for each in own]
+
+            map_columns(count_class, _table(rows, model))
+            return found
+
+        if new:
+            found = self.rows.fold(tally, lambda ones, others: list(map(add, ones, others)))
+            self._tallies.update(zip(new, found or (), strict=True))
+
+    def held(self, view: View) -> Held:
+        assert view.class_ is not None
+        grid, (start, stop) = self.grids[view.class_], self.starts[view.class_ : view.class_ + 2]
+        tallies = self._tallies[view.pooling][:, start:stop]
+        slots = np.flatnonzero(tallies[0])
+        squares = tallies[1, slots] if len(tallies) > 1 else None
+        entries = grid.entries(slots, tallies[0, slots], squares, self.groups)
+        return Held(entries.sort(self.groups, lower=True, keep_order=True), grid, slots)
+
+
+def _table(rows: Dataset, model: int) -> Array:
+    scores = rows.scores[model]
+    assert scores is not None
+    return scores.values

@@ -1,0 +1,64 @@
+"""scikit-learn's CalibrationDisplay."""
+
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+
+from clfeval.charts.calibration import Reliability, calibration_chart
+from clfeval.functions.arguments import Label, Values
+from clfeval.functions.probability import calibration_curve
+from clfeval.plots.display import CurveDisplay
+
+
+class CalibrationDisplay(CurveDisplay):
+    """A reliability diagram."""
+
+    _response_method = "predict_proba"
+    _positive = "Positive class"
+
+    def __init__(
+        self,
+        prob_true: Values,
+        prob_pred: Values,
+        y_prob: Values,
+        *,
+        estimator_name: str | None = None,
+        pos_label: Label | None = None,
+    ) -> None:
+        self.prob_true, self.prob_pred, self.y_prob = prob_true, prob_pred, y_prob
+        self.estimator_name, self.pos_label = estimator_name, pos_label
+
+    def plot(
+        self, *, ax: Any = None, name: str | None = None, ref_line: bool = True, **kwargs: Any
+    ) -> Self:
+        """`kwargs` go to matplotlib's `plot`."""
+        name = self.estimator_name if name is None else name
+        curve = Reliability(np.asarray(self.prob_pred), np.asarray(self.prob_true), name or "")
+        (panel,) = calibration_chart([curve]).panels
+        diagonal = [replace(panel.find("chance")[0], label="Perfectly calibrated")] * ref_line
+        labels = ("Mean predicted probability", "Fraction of positives")
+        self._draw(panel, labels, ax, [kwargs], diagonal)
+        return self
+
+    @classmethod
+    def from_predictions(
+        cls,
+        y_true: Values,
+        y_prob: Values,
+        *,
+        n_bins: int = 5,
+        strategy: Any = "uniform",
+        pos_label: Label | None = None,
+        name: str | None = None,
+        **options: Any,
+    ) -> Self:
+        """Compute the curve and draw it. `plot` takes the `options`."""
+        points = calibration_curve(
+            y_true, y_prob, n_bins=n_bins, strategy=strategy, pos_label=pos_label
+        )
+        name, pos_label = (
+            "Classifier" if name is None else name,
+            1 if pos_label is None else pos_label,
+        )
+        return cls(*points, y_prob, estimator_name=name, pos_label=pos_label).plot(**options)

@@ -1,0 +1,51 @@
+"""scikit-learn's DetCurveDisplay."""
+
+from typing import Any, Self
+
+from clfeval.functions.arguments import Label, Values
+from clfeval.functions.curves import det_curve
+from clfeval.plots.display import CurveDisplay, curves_panel
+
+
+class DetCurveDisplay(CurveDisplay):
+    """A detection error trade-off. The line's coordinates are the rates' normal deviates."""
+
+    def __init__(
+        self,
+        *,
+        fpr: Values,
+        fnr: Values,
+        estimator_name: str | None = None,
+        pos_label: Label | None = None,
+    ) -> None:
+        self.fpr, self.fnr = fpr, fnr
+        self.estimator_name, self.pos_label = estimator_name, pos_label
+
+    def plot(self, ax: Any = None, *, name: str | None = None, **kwargs: Any) -> Self:
+        """`kwargs` go to matplotlib's `plot`."""
+        name = self.estimator_name if name is None else name
+        panel, looks = curves_panel("det", self.fpr, self.fnr, name, curve_kwargs=kwargs)
+        self._draw(panel, ("False Positive Rate", "False Negative Rate"), ax, looks)
+        return self
+
+    @classmethod
+    def from_predictions(
+        cls,
+        y_true: Values,
+        y_score: Values = None,
+        *,
+        sample_weight: Values | None = None,
+        drop_intermediate: bool = True,
+        pos_label: Label | None = None,
+        name: str | None = None,
+        y_pred: Values = None,
+        **options: Any,
+    ) -> Self:
+        """Compute the curve and draw it. `plot` takes the `options`; `y_pred` means `y_score`."""
+        scores = y_pred if y_score is None else y_score
+        fpr, fnr, _ = det_curve(y_true, scores, pos_label, sample_weight, drop_intermediate)
+        name, pos_label = (
+            "Classifier" if name is None else name,
+            1 if pos_label is None else pos_label,
+        )
+        return cls(fpr=fpr, fnr=fnr, estimator_name=name, pos_label=pos_label).plot(**options)

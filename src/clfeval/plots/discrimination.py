@@ -1,0 +1,161 @@
+"""yellowbrick's DiscriminationThreshold."""
+
+from collections.abc import Iterator, Sequence
+from copy import copy
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+
+from clfeval.base.arrays import Array
+from clfeval.base.errors import InputError, check_choice
+from clfeval.charts.score_axis import Scale, score_scale
+from clfeval.charts.thresholds import Trace, threshold_metrics, thresholds_panel
+from clfeval.functions.arguments import Values, check_number
+from clfeval.functions.ranking import read_ranking
+from clfeval.plots.display import show_panel
+from clfeval.plots.estimators import respond, take_rows
+
+_KEYS = ("precision", "recall", "fscore", "queue_rate")
+_THRESHOLDS = 201
+
+
+class DiscriminationThreshold:
+    """Precision, recall, F-score and queue rate by threshold, over repeated splits of the data.
+
+    n_trials: how many times the data is split and a copy of the estimator fitted.
+    cv: the share of rows to test on, stratified; or a splitter.
+    argmax: mark where this metric peaks: `fscore`, `precision`, `recall`, `queue_rate` or None.
+    exclude: metrics to leave out.
+    quantiles: of the trials: the band's lower edge, the line and the upper edge.
+    is_fitted: whether the estimator itself is fitted already. If not, `fit` fits it to all rows.
+
+    After `fit`, `cv_scores_` has each metric, and its `_lower` and `_upper`, at `thresholds_`.
+    Other attributes, such as `predict`, are the estimator's.
+    """
+
+    def __init__(
+        self,
+        estimator: Any,
+        ax: Any = None,
+        n_trials: int = 50,
+        cv: Any = 0.1,
+        fbeta: float = 1.0,
+        argmax: str | None = "fscore",
+        exclude: str | Sequence[str] | None = None,
+        quantiles: Sequence[float] = (0.1, 0.5, 0.9),
+        random_state: int | None = None,
+        is_fitted: bool | str = "auto",
+        force_model: bool = False,
+        *,
+        title: str | None = None,
+        size: tuple[float, float] | None = None,
+    ) -> None:
+        self.estimator, self.ax, self.n_trials, self.cv = estimator, ax, n_trials, cv
+        self.fbeta, self.argmax, self.exclude, self.quantiles = fbeta, argmax, exclude, quantiles
+        self.random_state, self.is_fitted, self.force_model = random_state, is_fitted, force_model
+        self.title, self.size = title, size
+        self._shown()
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name == "estimator":
+            raise AttributeError(name)
+        return getattr(self.estimator, name)
+
+    def _shown(self) -> list[str]:
+        """Check the options. Returns the metrics that are not excluded."""
+        check_number("n_trials", self.n_trials, 1, whole=True)
+        check_number("fbeta", self.fbeta, 0, 1e6)
+        check_choice("argmax", self.argmax and self.argmax.lower(), (*_KEYS, None))
+        given = [self.exclude] if isinstance(self.exclude, str) else self.exclude or ()
+        for name in (excluded := [each.lower() for each in given]):
+            check_choice("exclude", name, _KEYS)
+        if len(self.quantiles) != 3 or (np.diff([0, *self.quantiles, 1]) < 0).any():
+            raise InputError("quantiles takes three rising shares, such as (0.1, 0.5, 0.9)")
+        if not (hasattr(self.cv, "split") or (isinstance(self.cv, float) and 0 < self.cv < 1)):
+            raise InputError(f"cv={self.cv!r} is neither a share, such as 0.1, nor a splitter")
+        if not (shown := [key for key in _KEYS if key not in excluded]):
+            raise InputError("exclude names every metric. Keep at least one")
+        return shown
+
+    def _splits(self, X: Values, y: Values) -> Iterator[tuple[Array, Array]]:
+        from sklearn.model_selection import StratifiedShuffleSplit
+
+        splitter = copy(self.cv)
+        if isinstance(splitter, float):
+            splitter = StratifiedShuffleSplit(1, test_size=splitter)
+        # A splitter that does not shuffle would only repeat itself.
+        shuffles = hasattr(splitter, "random_state") and getattr(splitter, "shuffle", True)
+        seed = getattr(splitter, "random_state", None)
+        seed = seed if self.random_state is None else self.random_state
+        for trial in range(self.n_trials if shuffles else 1):
+            if shuffles:
+                splitter.random_state = int(seed) + trial if isinstance(seed, Integral) else seed
+            yield from splitter.split(X, y)
+
+    def fit(self, X: Values, y: Values, **kwargs: Any) -> Self:
+        """Run the trials and draw. `kwargs` go to the fit of the estimator itself."""
+        try:
+            from sklearn.base import clone
+        except ImportError as error:
+            raise InputError("This needs scikit-learn: pip install 'clfeval[sklearn]'") from error
+        shown, rankings = self._shown(), []
+        for train, test in self._splits(X, y):
+            model = clone(self.estimator).fit(take_rows(X, train), take_rows(y, train))
+            scores, positive, is_probability = respond(model, take_rows(X, test))
+            rankings.append(read_ranking(take_rows(y, test), scores, positive, None))
+        ends = np.array([score_scale(each)[:2] for each in rankings])
+        low, high = (0, 1) if is_probability else (ends.min(), ends.max())
+        self.thresholds_ = np.linspace(low, high, _THRESHOLDS)
+        tables = [each.counts_at(self.thresholds_) for each in rankings]
+        self.cv_scores_: dict[str, Array] = {}
+        for key, metric in zip(_KEYS, threshold_metrics(self.fbeta).values(), strict=True):
+            if key in shown:
+                # By convention, precision is 1 where nothing is flagged.
+                values = np.nan_to_num(list(map(metric, tables)), nan=float(key == "precision"))
+                names = (f"{key}_lower", key, f"{key}_upper")
+                self.cv_scores_.update(
+                    zip(names, np.quantile(values, self.quantiles, 0), strict=True)
+                )
+        fitted = hasattr(self.estimator, "classes_") if self.is_fitted == "auto" else self.is_fitted
+        if not fitted:
+            self.estimator.fit(X, y, **kwargs)
+        self.draw()
+        return self
+
+    def draw(self) -> Any:
+        """Draw what `fit` found. Returns the axes."""
+        x, scores, best = self.thresholds_, self.cv_scores_, None
+        names = dict(zip(_KEYS, threshold_metrics(self.fbeta), strict=True))
+        traces = {
+            name: Trace(x[::-1], *(scores[key + end][::-1] for end in ("", "_lower", "_upper")))
+            for key, name in names.items()
+            if key in scores
+        }
+        if (key := (self.argmax or "").lower()) in scores:
+            at = scores[key].argmax()
+            best = (f"Best {names[key]} at {x[at]:.3g}", x[at], scores[key][at])
+        title = self.title or f"Threshold Plot for {type(self.estimator).__name__}"
+        panel = thresholds_panel(traces, Scale(x[0], x[-1], whole=False), title, best)
+        self.ax = show_panel(panel, self.ax).returned
+        if self.size is not None:
+            self.ax.figure.set_size_inches(np.divide(self.size, self.ax.figure.dpi))
+        return self.ax
+
+    def score(self, X: Values, y: Values, **kwargs: Any) -> Any:
+        """The estimator's own score."""
+        return self.estimator.score(X, y, **kwargs)
+
+    def show(self, outpath: Any = None, clear_figure: bool = False, **kwargs: Any) -> Any:
+        """Show the figure, or save it to `outpath` with `kwargs`. Returns the axes."""
+        if "cv_scores_" not in vars(self):
+            raise InputError("There is nothing to show yet. Call fit(X, y) first")
+        if outpath is None:
+            from matplotlib import pyplot
+
+            pyplot.show()
+        else:
+            self.ax.figure.savefig(outpath, **kwargs)
+        if clear_figure:
+            self.ax.figure.clear()
+        return self.ax

@@ -1,0 +1,149 @@
+"""What scikit-learn's displays have in common."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, ClassVar, Self, TypeAlias
+
+import numpy as np
+
+from clfeval.base.errors import InputError
+from clfeval.charts.curves import KINDS, Series, curve_chart
+from clfeval.charts.matplotlib_renderer import Drawing, Styles, draw
+from clfeval.charts.records import Chart, Mark, Panel
+from clfeval.charts.thinning import COLUMNS, visible
+from clfeval.functions.arguments import Label, Values
+from clfeval.plots.estimators import respond
+
+Keywords: TypeAlias = Mapping[str, Any] | None
+CurveKeywords: TypeAlias = Mapping[str, Any] | list[Mapping[str, Any]] | None
+Names: TypeAlias = str | list[str] | None
+
+
+def show_panel(
+    panel: Panel, ax: Any, styles: Styles | None = None, figsize: tuple[float, float] | None = None
+) -> Drawing:
+    """Draw on `ax`, or on a new figure in the user's own style, as the originals do."""
+    if ax is None:
+        from matplotlib import pyplot
+
+        ax = pyplot.subplots(figsize=figsize)[1]
+    return draw(Chart("", [panel]), ax, styles)
+
+
+def as_list(value: Any, count: int, keyword: str) -> list[Any]:
+    """One value for each curve."""
+    values = value if isinstance(value, list) else [value] * count
+    if len(values) not in (1, count):
+        raise InputError(f"{keyword} has {len(values)} entries for {count} curves. Give one each")
+    return values * (count // len(values))
+
+
+def curves_of(values: Values) -> list[Any]:
+    """A list of arrays is several curves; anything else is one."""
+    return values if isinstance(values, list) and values and np.ndim(values[0]) else [values]
+
+
+def _series(kind: str, x: Values, y: Values) -> Series:
+    x, y = np.asarray(x, float), np.asarray(y, float)
+    if x.shape != y.shape or x.ndim != 1:
+        raise InputError(f"A curve has coordinates of shapes {x.shape} and {y.shape}. Give pairs")
+    if len(x) > 4 * COLUMNS and ((x[1:] >= x[:-1]).all() or (x[1:] <= x[:-1]).all()):
+        kept = visible(x, KINDS[kind].edges, [y])
+        x, y = x[kept], y[kept]
+    return Series(x, y)
+
+
+def legend_label(name: str | None, words: str, values: Sequence[float | None]) -> str:
+    """`name (AUC = 0.81)`; of several values, their mean and standard deviation."""
+    known = [each for each in values if each is not None]
+    if not known:
+        return "" if name is None else str(name)
+    text = f"{words} = {np.mean(known):0.2f}" + f" +/- {np.std(known):0.2f}" * (len(known) > 1)
+    return text if name is None else f"{name} ({text})"
+
+
+class CurveDisplay:
+    """After `plot`: `line_` is the curve's artist, or a list; `ax_` and `figure_` hold it."""
+
+    pos_label: Label | None
+    line_: Any
+    chance_level_: Any
+    ax_: Any
+    figure_: Any
+    from_predictions: ClassVar[Callable[..., Any]]
+    _response_method = "auto"
+    _positive = "Positive label"
+
+    @classmethod
+    def from_estimator(
+        cls,
+        estimator: Any,
+        X: Values,
+        y: Values,
+        *,
+        response_method: str | None = None,
+        pos_label: Label | None = None,
+        name: str | None = None,
+        **options: Any,
+    ) -> Self:
+        """`from_predictions`, which takes the `options`, on a fitted classifier's scores."""
+        scores, pos_label, _ = respond(
+            estimator, X, response_method or cls._response_method, pos_label
+        )
+        name = type(estimator).__name__ if name is None else name
+        display: Self = cls.from_predictions(y, scores, pos_label=pos_label, name=name, **options)
+        return display
+
+    def _draw(
+        self,
+        panel: Panel,
+        labels: tuple[str, str],
+        ax: Any,
+        looks: Sequence[Mapping[str, Any]],
+        chance: Sequence[Mark] = (),
+        chance_look: Keywords = None,
+        despine: bool = False,
+    ) -> None:
+        positive = "" if self.pos_label is None else f" ({self._positive}: {self.pos_label})"
+        x, y = (
+            replace(axis, label=label + positive)
+            for axis, label in zip((panel.x, panel.y), labels, strict=True)
+        )
+        lines = panel.find("data")
+        styles = dict(zip(lines, looks, strict=True)) | dict.fromkeys(chance, chance_look or {})
+        drawing = show_panel(replace(panel, marks=[*lines, *chance], x=x, y=y), ax, styles)
+        self.ax_, self.figure_ = drawing.returned, drawing.returned.figure
+        curves, guides = ([drawing.artists[mark] for mark in each] for each in (lines, chance))
+        self.line_ = curves[0] if len(curves) == 1 else curves
+        self.chance_level_ = guides[0] if len(guides) == 1 else guides or None
+        if despine:
+            self.ax_.spines[["top", "right"]].set_visible(False)
+
+
+def curves_panel(
+    kind: str,
+    x: Values,
+    y: Values,
+    name: Names,
+    words: str = "",
+    figures: Any = None,
+    curve_kwargs: CurveKeywords = None,
+) -> tuple[Panel, list[Mapping[str, Any]]]:
+    """The curves, and matplotlib's keywords for each. A list of keywords labels each apart."""
+    count = len(xs := curves_of(x))
+    ys = as_list(curves_of(y), count, "The second coordinate")
+    names, values = as_list(name, count, "name"), as_list(figures, count, words)
+    looks = [each or {} for each in as_list(curve_kwargs, count, "curve_kwargs")]
+    series = [_series(kind, *pair) for pair in zip(xs, ys, strict=True)]
+    if count == 1 or isinstance(curve_kwargs, list):
+        series = [
+            replace(each, label=legend_label(names[k], words, [values[k]]), colour=k)
+            for k, each in enumerate(series)
+        ]
+    elif len(set(names)) > 1:
+        raise InputError("To name each curve, give curve_kwargs a list with an entry for each")
+    else:
+        label = legend_label(names[0], words, values)
+        series = [replace(each, label=label, dash="dashed") for each in series]
+        looks = [{"alpha": 0.5, **each} for each in looks]
+    return curve_chart(kind, series, pro_rata=False).panels[0], looks

@@ -1,0 +1,148 @@
+"""scikit-learn's PrecisionRecallDisplay."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Self
+
+from clfeval.base.errors import InputError
+from clfeval.charts.curves import guide
+from clfeval.functions.arguments import Label, Values
+from clfeval.functions.curves import precision_recall_curve
+from clfeval.functions.ranking import average_precision_score
+from clfeval.plots.display import (
+    CurveDisplay,
+    CurveKeywords,
+    Keywords,
+    Names,
+    as_list,
+    curves_panel,
+    legend_label,
+)
+from clfeval.plots.estimators import held_out
+
+
+def _measure(
+    truth: Values, scores: Values, pos_label: Label | None, weight: Values | None, drop: bool
+) -> tuple[Any, Any, float, float]:
+    """Precisions, recalls, average precision and prevalence."""
+    precision, recall, _ = precision_recall_curve(
+        truth, scores, pos_label=pos_label, sample_weight=weight, drop_intermediate=drop
+    )
+    positive = 1 if pos_label is None else pos_label
+    area = average_precision_score(truth, scores, pos_label=positive, sample_weight=weight)
+    return precision, recall, area, float(precision[0])
+
+
+class PrecisionRecallDisplay(CurveDisplay):
+    """One precision-recall curve, or a list of them, in steps."""
+
+    def __init__(
+        self,
+        precision: Values,
+        recall: Values,
+        *,
+        average_precision: float | list[float] | None = None,
+        name: Names = None,
+        pos_label: Label | None = None,
+        prevalence_pos_label: float | list[float] | None = None,
+        estimator_name: str | None = None,
+    ) -> None:
+        self.precision, self.recall, self.average_precision = precision, recall, average_precision
+        self.name = estimator_name if name is None else name
+        self.pos_label, self.prevalence_pos_label = pos_label, prevalence_pos_label
+
+    def plot(
+        self,
+        ax: Any = None,
+        *,
+        name: Names = None,
+        curve_kwargs: CurveKeywords = None,
+        plot_chance_level: bool = False,
+        chance_level_kw: Keywords = None,
+        despine: bool = False,
+        **kwargs: Any,
+    ) -> Self:
+        """`curve_kwargs`, `kwargs` and `chance_level_kw` go to matplotlib's `plot`."""
+        name = self.name if name is None else name
+        panel, looks = curves_panel(
+            "precision_recall",
+            self.recall,
+            self.precision,
+            name,
+            "AP",
+            self.average_precision,
+            curve_kwargs,
+        )
+        if plot_chance_level and self.prevalence_pos_label is None:
+            raise InputError("The chance level is the prevalence. Give prevalence_pos_label")
+        rates = as_list(self.prevalence_pos_label, len(looks), "prevalence_pos_label")
+        label = legend_label("Chance level", "AP", rates)
+        chance = [
+            replace(guide([0, 1], [rate, rate], "chance"), label=label)
+            for rate in rates * plot_chance_level
+        ]
+        looks = [{**each, **kwargs} for each in looks]
+        panel = replace(panel, corner="lower left")
+        self._draw(panel, ("Recall", "Precision"), ax, looks, chance, chance_level_kw, despine)
+        self.ax_.set_aspect("equal")
+        return self
+
+    @classmethod
+    def from_predictions(
+        cls,
+        y_true: Values,
+        y_score: Values = None,
+        *,
+        sample_weight: Values | None = None,
+        drop_intermediate: bool = False,
+        pos_label: Label | None = None,
+        name: str | None = None,
+        y_pred: Values = None,
+        **options: Any,
+    ) -> Self:
+        """Compute the curve and draw it. `plot` takes the `options`; `y_pred` means `y_score`."""
+        scores = y_pred if y_score is None else y_score
+        precision, recall, area, rate = _measure(
+            y_true, scores, pos_label, sample_weight, drop_intermediate
+        )
+        display = cls(
+            precision,
+            recall,
+            average_precision=area,
+            name="Classifier" if name is None else name,
+            pos_label=1 if pos_label is None else pos_label,
+            prevalence_pos_label=rate,
+        )
+        return display.plot(**options)
+
+    @classmethod
+    def from_cv_results(
+        cls,
+        cv_results: Mapping[str, Any],
+        X: Values,
+        y: Values,
+        *,
+        sample_weight: Values | None = None,
+        drop_intermediate: bool = True,
+        response_method: str = "auto",
+        pos_label: Label | None = None,
+        name: Names = None,
+        chance_level_kwargs: Keywords = None,
+        **options: Any,
+    ) -> Self:
+        """A curve for each fold of `cross_validate`. `plot` takes the `options`."""
+        folds = list(held_out(cv_results, X, y, sample_weight, response_method, pos_label))
+        found = [
+            _measure(truth, response.scores, response.pos_label, weight, drop_intermediate)
+            for truth, response, weight in folds
+        ]
+        precision, recall, areas, rates = map(list, zip(*found, strict=True))
+        display = cls(
+            precision,
+            recall,
+            average_precision=areas,
+            name=name,
+            pos_label=folds[0][1].pos_label,
+            prevalence_pos_label=rates,
+        )
+        return display.plot(chance_level_kw=chance_level_kwargs, **options)

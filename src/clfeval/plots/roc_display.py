@@ -1,0 +1,109 @@
+"""scikit-learn's RocCurveDisplay."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Self
+
+from clfeval.functions.arguments import Label, Values
+from clfeval.functions.curves import auc, roc_curve
+from clfeval.plots.display import CurveDisplay, CurveKeywords, Keywords, Names, curves_panel
+from clfeval.plots.estimators import held_out
+
+
+class RocCurveDisplay(CurveDisplay):
+    """One ROC curve, or a list of them. `chance_level_` is the diagonal, if it was drawn."""
+
+    def __init__(
+        self,
+        *,
+        fpr: Values,
+        tpr: Values,
+        roc_auc: float | list[float] | None = None,
+        name: Names = None,
+        pos_label: Label | None = None,
+    ) -> None:
+        self.fpr, self.tpr, self.roc_auc = fpr, tpr, roc_auc
+        self.name, self.pos_label = name, pos_label
+
+    def plot(
+        self,
+        ax: Any = None,
+        *,
+        name: Names = None,
+        curve_kwargs: CurveKeywords = None,
+        plot_chance_level: bool = False,
+        chance_level_kw: Keywords = None,
+        despine: bool = False,
+    ) -> Self:
+        """`curve_kwargs` and `chance_level_kw` go to matplotlib's `plot`."""
+        name = self.name if name is None else name
+        panel, looks = curves_panel(
+            "roc", self.fpr, self.tpr, name, "AUC", self.roc_auc, curve_kwargs
+        )
+        chance = [replace(panel.find("chance")[0], label="Chance level (AUC = 0.5)")]
+        labels = ("False Positive Rate", "True Positive Rate")
+        self._draw(panel, labels, ax, looks, chance * plot_chance_level, chance_level_kw, despine)
+        self.ax_.set_aspect("equal")
+        return self
+
+    @classmethod
+    def from_predictions(
+        cls,
+        y_true: Values,
+        y_score: Values,
+        *,
+        sample_weight: Values | None = None,
+        drop_intermediate: bool = True,
+        pos_label: Label | None = None,
+        name: str | None = None,
+        **options: Any,
+    ) -> Self:
+        """Compute the curve and draw it. `plot` takes the `options`."""
+        fpr, tpr, _ = roc_curve(
+            y_true,
+            y_score,
+            pos_label=pos_label,
+            sample_weight=sample_weight,
+            drop_intermediate=drop_intermediate,
+        )
+        display = cls(
+            fpr=fpr,
+            tpr=tpr,
+            roc_auc=auc(fpr, tpr),
+            name="Classifier" if name is None else name,
+            pos_label=1 if pos_label is None else pos_label,
+        )
+        return display.plot(**options)
+
+    @classmethod
+    def from_cv_results(
+        cls,
+        cv_results: Mapping[str, Any],
+        X: Values,
+        y: Values,
+        *,
+        sample_weight: Values | None = None,
+        drop_intermediate: bool = True,
+        response_method: str = "auto",
+        pos_label: Label | None = None,
+        name: Names = None,
+        chance_level_kwargs: Keywords = None,
+        **options: Any,
+    ) -> Self:
+        """A curve for each fold of `cross_validate`. `plot` takes the `options`."""
+        fpr, tpr = [], []
+        folds = list(held_out(cv_results, X, y, sample_weight, response_method, pos_label))
+        pos_label = folds[0][1].pos_label
+        for truth, response, weight in folds:
+            x, up, _ = roc_curve(
+                truth,
+                response.scores,
+                pos_label=pos_label,
+                sample_weight=weight,
+                drop_intermediate=drop_intermediate,
+            )
+            fpr.append(x)
+            tpr.append(up)
+        areas = list(map(auc, fpr, tpr))
+        display = cls(fpr=fpr, tpr=tpr, roc_auc=areas, name=name, pos_label=pos_label)
+        return display.plot(chance_level_kw=chance_level_kwargs, **options)

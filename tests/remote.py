@@ -1,0 +1,54 @@
+"""An evaluation whose rows are out of reach, and whose rankings come in many small pieces."""
+
+import pickle
+from itertools import pairwise
+
+import cloudpickle
+import numpy as np
+
+from clfeval.evaluation.result import Evaluation
+from clfeval.summaries.ranking import Ranking
+from clfeval.summaries.stretch import Cells
+
+
+class _Pieces:
+    """Work is pickled, as it is for a cluster. Some pieces are empty."""
+
+    def __init__(self, ranking):
+        self.segments, self.groups, self.cells = ranking.pieces.segments, [], []
+        whole = ranking.pieces.map(lambda _, cells: cells)
+        for groups, cells in zip(ranking.pieces.groups, whole, strict=True):
+            width = cells.pos.shape[-1]
+            cuts = [0, *np.linspace(0, width, 5).astype(int)] if groups is None else [0, width]
+            for start, stop in pairwise(cuts):
+                self.groups.append(groups)
+                self.cells.append(Cells(*(each[..., start:stop] for each in cells.columns())))
+
+    def __reduce__(self):
+        raise AssertionError("a tally captured its ranking")
+
+    def totals(self):
+        return [cells.totals() for cells in self.cells]
+
+    def map(self, work):
+        sent = pickle.loads(cloudpickle.dumps(work))
+        return [sent(number, cells) for number, cells in enumerate(self.cells)]
+
+
+class _Source:
+    rows = None
+
+    def __init__(self, source):
+        self._source, self.study, self.table = source, source.study, source.table
+
+    def ranking(self, view, split=False):
+        found = Ranking(_Pieces(self._source.ranking(view, split)), self.study.lower)
+        found.whole = None
+        return found
+
+    def segment(self, code):
+        return _Source(self._source.segment(code))
+
+
+def remote(ev):
+    return Evaluation(_Source(ev.source), ev.settings)
