@@ -1,11 +1,11 @@
 """Set up a virtual environment in .venv, then run one of the project's tasks in it.
 
-    python3 tasks.py example    evaluate the example, and write report.html
-    python3 tasks.py test       run the tests; further arguments go to pytest
-    python3 tasks.py lowest     run them on the lowest versions that pyproject.toml allows
-    python3 tasks.py lint       run ruff, mypy and import-linter
-    python3 tasks.py bench      time clfeval beside its peers; further arguments pick jobs
-    python3 tasks.py docs       build the manual into site/
+python3 tasks.py example    evaluate the example, and write report.html
+python3 tasks.py test       run the tests; further arguments go to pytest
+python3 tasks.py lowest     run them on the lowest versions that pyproject.toml allows
+python3 tasks.py lint       run ruff, mypy and import-linter
+python3 tasks.py bench      time clfeval beside its peers; further arguments pick jobs
+python3 tasks.py docs       build the manual into site/
 """
 
 import os

@@ -65,7 +65,11 @@ def main():
     runs = int(sys.argv[1]) if sys.argv[1:] else 2000
     found = {design: simulate(design, runs) for design in sys.argv[2:] or DESIGNS}
     for title, part in (("Coverage, %", 1), ("False alarms, %", 2)):
-        print(f"\n| {title} | Rows | Positives | AUC | " + " | ".join(f"`{m}`" for m in METRICS) + " |")
+        print(
+            f"\n| {title} | Rows | Positives | AUC | "
+            + " | ".join(f"`{m}`" for m in METRICS)
+            + " |"
+        )
         print("|---" * (4 + len(METRICS)) + "|")
         for design, result in found.items():
             rates = " | ".join(f"{100 * rate:.1f}" for rate in result[part])

@@ -20,7 +20,9 @@ def strict(text):
 
 def test_importing_loads_nothing_heavier_than_numpy():
     code = "import sys, clfeval; print(*{name.partition('.')[0] for name in sys.modules})"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
     heavy = {"scipy", "polars", "pandas", "matplotlib", "sklearn", "narwhals", "rich", "typer"}
     assert "numpy" in loaded.stdout.split()
     assert not heavy & set(loaded.stdout.split())
@@ -39,9 +41,9 @@ def test_the_json_result_has_format_1s_keys_at_full_precision(tmp_path):
     ev.to_json(tmp_path / "result.json")
     result = strict((tmp_path / "result.json").read_text())
     assert (result["format"], result["task"], result["rows"]) == (1, "binary", 300)
-    keys = "model segment class metric value low high std_error method note".split()
+    keys = ["model", "segment", "class", "metric", "value", "low", "high", "std_error", "method", "note"]
     assert list(result["metrics"][0]) == keys == ev.metrics().columns
-    paired = "model baseline segment class metric difference low high p_value method".split()
+    paired = ["model", "baseline", "segment", "class", "metric", "difference", "low", "high", "p_value", "method"]
     assert set(paired) <= set(result["comparisons"][0]) == set(ev.compare().columns)
     assert result["metrics"][0]["value"] == ev["roc_auc"].value
 
@@ -85,7 +87,9 @@ def test_the_trivial_model():
     assert found == approx([0.5, rate, 1 - rate, rate * (1 - rate), 0])
     data = multiclass()
     ev, rates = clfeval.evaluate(truth=data["y"], score=data["a"]), np.bincount(data["y"]) / 300
-    assert (ev.trivial("accuracy"), ev.trivial("log_loss")) == approx((rates.max(), -rates @ np.log(rates)))
+    assert (ev.trivial("accuracy"), ev.trivial("log_loss")) == approx(
+        (rates.max(), -rates @ np.log(rates))
+    )
     data = multilabel()
     ev = clfeval.evaluate(truth=data["y"], score=data["a"])
     assert ev.trivial("average_precision_macro") == approx(data["y"].mean())
@@ -97,17 +101,24 @@ def test_confusion_tables():
     ev, matrix = clfeval.evaluate(truth=y, prediction=called), sk.confusion_matrix(y, called)
     assert (ev.confusion().drop("truth").to_numpy() == matrix).all()
     assert ev.confusion(normalize="pred").drop("truth").to_numpy() == approx(matrix / matrix.sum(0))
-    assert (ev.confusion(class_=2).drop("truth").to_numpy() == sk.confusion_matrix(y == 2, called == 2)).all()
+    assert (
+        ev.confusion(class_=2).drop("truth").to_numpy() == sk.confusion_matrix(y == 2, called == 2)
+    ).all()
     assert ev.confused_pairs(1)["rows"].item() == (matrix - np.diag(matrix.diagonal())).max()
-    assert ev.worst_classes(top=1)["class"].item() == str(sk.f1_score(y, called, average=None).argmin())
+    assert ev.worst_classes(top=1)["class"].item() == str(
+        sk.f1_score(y, called, average=None).argmin()
+    )
 
 
 def test_curves_by_model_and_segment():
     data = binary(decimals=1)
-    ev, rows = clfeval.evaluate(data, truth="y", score=["a", "b"], by="region"), data["region"] == "west"
+    ev, rows = (
+        clfeval.evaluate(data, truth="y", score=["a", "b"], by="region"),
+        data["region"] == "west",
+    )
     expected = sk.roc_curve(data["y"][rows], data["b"][rows], drop_intermediate=False)
     found = ev.curve("roc", segment="west").filter(model="b").select("fpr", "tpr", "threshold")
-    assert found.to_numpy().T == approx(np.array(expected))
+    assert approx(np.array(expected)) == found.to_numpy().T
 
 
 def test_asking_for_the_wrong_thing_names_the_right_one():
@@ -122,6 +133,8 @@ def test_asking_for_the_wrong_thing_names_the_right_one():
 @pytest.mark.parametrize("task", TASKS)
 def test_an_evaluation_can_be_pickled(task):
     data = TASKS[task]()
-    ev = clfeval.evaluate(truth=data["y"], score={"a": data["a"], "b": data["b"]}, by=data["region"])
+    ev = clfeval.evaluate(
+        truth=data["y"], score={"a": data["a"], "b": data["b"]}, by=data["region"]
+    )
     assert str(ev)
     assert_same(pickle.loads(pickle.dumps(ev)).compare(), ev.compare())

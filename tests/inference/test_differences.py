@@ -35,7 +35,9 @@ def test_mcnemars_exact_test(seed):
     a, b = ((data[name] >= 0.5) == data["y"] for name in "ab")
     (row,) = both(data).compare("accuracy").to_dicts()
     assert row["method"] == "mcnemar"
-    assert row["p_value"] == approx(stats.binomtest(int((a & ~b).sum()), int((a != b).sum())).pvalue)
+    assert row["p_value"] == approx(
+        stats.binomtest(int((a & ~b).sum()), int((a != b).sum())).pvalue
+    )
 
 
 def test_row_means_get_the_paired_standard_error():
@@ -47,7 +49,9 @@ def test_row_means_get_the_paired_standard_error():
 @pytest.mark.parametrize("intervals", ["auto", "bootstrap"])
 def test_identical_models_do_not_differ(intervals):
     data = binary()
-    table = both({**data, "b": data["a"]}, intervals=intervals).compare(["roc_auc", "accuracy", "f1"])
+    table = both({**data, "b": data["a"]}, intervals=intervals).compare(
+        ["roc_auc", "accuracy", "f1"]
+    )
     assert table["p_value"].to_list() == [1, 1, 1]
     assert (table["low"] < 0).all()
     assert (table["high"] > 0).all()
@@ -64,13 +68,17 @@ def test_holm():
     p_values = np.array([0.04, 0.01, np.nan, 0.03, 0.9])
     assert holm(p_values) == approx([0.09, 0.04, np.nan, 0.09, 0.9], nan_ok=True)
     data = binary()
-    table = clfeval.evaluate({**data, "c": data["w"]}, truth="y", score=["a", "b", "c"]).compare("auc")
+    table = clfeval.evaluate({**data, "c": data["w"]}, truth="y", score=["a", "b", "c"]).compare(
+        "auc"
+    )
     assert table["p_holm"].min() == approx(2 * table["p_value"].min())
 
 
 def test_a_gap_in_a_proportion_gets_newcombes_interval():
     # Newcombe 1998, table II: 56/70 against 48/80.
-    ev = clfeval.evaluate(truth=[1] * 4, prediction=[1, 0, 1, 0], count=[56, 14, 48, 32], by=list("aabb"))
+    ev = clfeval.evaluate(
+        truth=[1] * 4, prediction=[1, 0, 1, 0], count=[56, 14, 48, 32], by=list("aabb")
+    )
     row = ev.gaps("recall").row(0, named=True)
     assert (row["gap"], row["low"], row["high"]) == approx((0.2, 0.0524, 0.3339), abs=5e-5)
 
@@ -81,7 +89,9 @@ def test_gaps_by_subtraction_equal_gaps_measured_directly(design, monkeypatch):
     names = ["roc_auc", "gini", "brier", "recall", "f1"]
 
     def table():
-        return clfeval.evaluate(data, truth="y", score="a", by="site", metrics=names, **design).gaps()
+        return clfeval.evaluate(
+            data, truth="y", score="a", by="site", metrics=names, **design
+        ).gaps()
 
     fast = table()
     monkeypatch.setattr(gaps, "_CHEAP_ROWS", 10**9)
@@ -113,7 +123,10 @@ def test_folds_keep_clusters_whole_and_every_row():
     rows, fold = deal_folds(clustered, 5, seed=0)
     assert all(len(set(fold[rows.cluster == code])) == 1 for code in set(rows.cluster))
     rows, fold = deal_folds(both(data, count="n", metrics=[]).source.rows, 5, seed=0)
-    assert (rows.count.sum(), rows.count[rows.truth].sum()) == (data["n"].sum(), data["n"] @ data["y"])
+    assert (rows.count.sum(), rows.count[rows.truth].sum()) == (
+        data["n"].sum(),
+        data["n"] @ data["y"],
+    )
 
 
 def test_bootstrap_memory_does_not_grow_with_the_resamples():

@@ -30,7 +30,9 @@ def test_auc_gets_delongs_interval_on_the_logit_scale(decimals):
     error = np.sqrt(sum(credit.mean(axis).var(ddof=1) / credit.shape[1 - axis] for axis in (0, 1)))
     ends = expit(logit(area) + stats.norm.ppf([0.025, 0.975]) * error / (area * (1 - area)))
     ev = clfeval.evaluate(truth=data["y"], score=data["a"])
-    assert (ev["roc_auc"].std_error, ev["roc_auc"].low, ev["roc_auc"].high) == approx((error, *ends))
+    assert (ev["roc_auc"].std_error, ev["roc_auc"].low, ev["roc_auc"].high) == approx(
+        (error, *ends)
+    )
     assert (ev["gini"].low, ev["gini"].high) == approx(2 * ends - 1)
 
 
@@ -55,7 +57,9 @@ def test_clustered_variances_equal_those_from_nudging_each_clusters_weight(task)
         return table["value"].to_numpy().reshape(2, -1)
 
     plain = values(data["w"])
-    slopes = np.array([(values(data["w"] * (1 + 1e-7 * (site == c))) - plain) / 1e-7 for c in range(12)])
+    slopes = np.array(
+        [(values(data["w"] * (1 + 1e-7 * (site == c))) - plain) / 1e-7 for c in range(12)]
+    )
     ev = clfeval.evaluate(**models, weight=data["w"], cluster=site)
     # DeLong's n / (n - 1) for each class is the only difference.
     expected = np.sqrt((slopes**2).sum(axis=0) * 12 / 11)
@@ -90,9 +94,13 @@ def test_variances_over_many_stretches_equal_those_from_the_rows():
 def test_bca_against_scipy(rows):
     data = binary(rows)
     loss = -np.log(np.where(data["y"], data["b"], 1 - data["b"]))
-    found = clfeval.evaluate(truth=data["y"], score=data["b"], metrics="log_loss", intervals="bca", resamples=20_000)["log_loss"]
+    found = clfeval.evaluate(
+        truth=data["y"], score=data["b"], metrics="log_loss", intervals="bca", resamples=20_000
+    )["log_loss"]
     expected = stats.bootstrap((loss,), np.mean, n_resamples=20_000, rng=0, batch=1000)
-    assert (found.low, found.high) == approx(tuple(expected.confidence_interval), abs=0.1 * found.std_error)
+    assert (found.low, found.high) == approx(
+        tuple(expected.confidence_interval), abs=0.1 * found.std_error
+    )
 
 
 @pytest.mark.parametrize("intervals", ["auto", "bootstrap"])
@@ -110,7 +118,9 @@ def test_too_few_events_or_clusters_are_noted():
     assert "fewer than 10 events" in few["roc_auc"].note
     assert np.isnan(one["roc_auc"].low)
     for clusters, words in ((8, "fewer than 20 clusters"), (2, "No interval")):
-        ev = clfeval.evaluate(truth=np.arange(60) % 3 == 0, score=score, cluster=np.arange(60) % clusters)
+        ev = clfeval.evaluate(
+            truth=np.arange(60) % 3 == 0, score=score, cluster=np.arange(60) % clusters
+        )
         assert all(words in ev[name].note for name in ("roc_auc", "recall", "brier"))
 
 
@@ -119,7 +129,9 @@ def test_copies_within_a_cluster_add_no_evidence():
     rows = np.arange(200).repeat(5)
     names = ["roc_auc", "recall", "brier", "ks_p_value"]
     once = clfeval.evaluate(truth=data["y"], score=data["b"], metrics=names)
-    copied = clfeval.evaluate(truth=data["y"][rows], score=data["b"][rows], cluster=rows, metrics=names)
+    copied = clfeval.evaluate(
+        truth=data["y"][rows], score=data["b"][rows], cluster=rows, metrics=names
+    )
     for name in names[:3]:
         assert copied[name].std_error == approx(once[name].std_error, rel=0.01)
     assert np.log(copied["ks_p_value"].value) == approx(np.log(once["ks_p_value"].value), rel=0.02)

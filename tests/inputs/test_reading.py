@@ -21,7 +21,12 @@ class Tensor:
     """Has what a deep-learning tensor has, and like one refuses export while on a device."""
 
     def __init__(self, values, attached=True, device=2):
-        self.values, self.attached, self.device, self.dtype = np.asarray(values), attached, device, "float32"
+        self.values, self.attached, self.device, self.dtype = (
+            np.asarray(values),
+            attached,
+            device,
+            "float32",
+        )
 
     def detach(self):
         return Tensor(self.values, False, self.device)
@@ -65,7 +70,16 @@ def test_kinds_of_truth(truth):
 
 @pytest.mark.parametrize(
     "values",
-    [[0, 1], [-1, 1], [5, 9, 700], [-128, 127], [2**62, -(2**62)], [0.5, 1.0], ["é", "b", "ab"], list(map(str, range(900)))],
+    [
+        [0, 1],
+        [-1, 1],
+        [5, 9, 700],
+        [-128, 127],
+        [2**62, -(2**62)],
+        [0.5, 1.0],
+        ["é", "b", "ab"],
+        list(map(str, range(900))),
+    ],
 )
 @pytest.mark.parametrize("rows", [10, 300_000])
 def test_labels_are_coded_as_numpy_would(values, rows):
@@ -161,9 +175,13 @@ def test_thresholds(score, threshold, direction, found):
     assert ev["tp"].value == found
 
 
-@pytest.mark.parametrize("pattern", ["{}", "prob_{}", ".pred_{}", "probability({})", "{}_score", "P({})"])
+@pytest.mark.parametrize(
+    "pattern", ["{}", "prob_{}", ".pred_{}", "probability({})", "{}_score", "P({})"]
+)
 def test_class_columns_are_matched_by_name(pattern):
-    columns = {pattern.format(name): SOFTMAX[:, k] for k, name in ((2, "eel"), (0, "cat"), (1, "dog"))}
+    columns = {
+        pattern.format(name): SOFTMAX[:, k] for k, name in ((2, "eel"), (0, "cat"), (1, "dog"))
+    }
     ev = clfeval.evaluate({**ANIMALS, **columns}, truth="truth", class_scores="*")
     assert ev["log_loss"].value == approx(-np.log([0.7, 0.6, 0.3, 0.5]).mean())
 
@@ -192,15 +210,25 @@ def test_class_scores_in_any_shape():
     data = multiclass()
     expected = clfeval.evaluate(truth=data["y"], score=data["a"]).metrics().drop("model")
     lists = data["a"].tolist()
-    for score in (lists, pd.DataFrame(data["a"]), pd.Series(lists), pl.Series(lists), pa.array(lists)):
-        assert_same(clfeval.evaluate(truth=data["y"], score=score).metric_table().drop("model"), expected)
+    for score in (
+        lists,
+        pd.DataFrame(data["a"]),
+        pd.Series(lists),
+        pl.Series(lists),
+        pa.array(lists),
+    ):
+        assert_same(
+            clfeval.evaluate(truth=data["y"], score=score).metric_table().drop("model"), expected
+        )
 
 
 @pytest.mark.parametrize("save", [lambda p: p.astype(np.float16), lambda p: p.round(4)])
 def test_rounded_softmax_is_still_probabilities(save):
     data = multiclass(40, classes=1000)
     ev = clfeval.evaluate(truth=data["y"], score=save(data["a"]), metrics="brier")
-    assert ev["brier"].value == approx(((data["a"] - np.eye(1000)[data["y"]]) ** 2).sum(1).mean(), rel=1e-3)
+    assert ev["brier"].value == approx(
+        ((data["a"] - np.eye(1000)[data["y"]]) ** 2).sum(1).mean(), rel=1e-3
+    )
 
 
 def test_two_columns_of_scores_are_a_binary_task():
@@ -230,13 +258,18 @@ def test_truth_and_predictions_may_follow_different_conventions():
 def test_ordered_grades_are_a_score():
     grades = ["AA", "B", "A", "CCC"]
     order = ["AA", "A", "B", "CCC"]
-    for options in ({"score": grades, "grades": order}, {"score": pd.Categorical(grades, order, ordered=True)}):
+    for options in (
+        {"score": grades, "grades": order},
+        {"score": pd.Categorical(grades, order, ordered=True)},
+    ):
         ev = clfeval.evaluate(truth=Y, threshold="B", **options)
         assert (ev["roc_auc"].value, ev["tp"].value, ev["fp"].value) == (1, 2, 0)
 
 
 def test_segments_cross_and_dates_group():
-    frame = pl.DataFrame({"y": Y, "p": P, "zone": [10, 9, 10, 9], "day": ["2024-01-31", "2024-04-01"] * 2})
+    frame = pl.DataFrame(
+        {"y": Y, "p": P, "zone": [10, 9, 10, 9], "day": ["2024-01-31", "2024-04-01"] * 2}
+    )
     ev = clfeval.evaluate(frame, truth="y", score="p", by=["zone", "day:quarter"])
     assert ev.segments == ["9 / 2024-Q2", "10 / 2024-Q1"]
     assert ev.get("prevalence", segment=(9, "2024-Q2")).value == 1

@@ -19,7 +19,9 @@ AVERAGED = [
     for how in ("macro", "weighted", "micro", "samples")
 ]
 # Resamples depend on every column, so only closed forms survive a change to another one.
-CLOSED = ~pl.col("metric").is_in([n for n, m in zip(NAMES, METRICS.values(), strict=True) if m.interval == "bootstrap"])
+CLOSED = ~pl.col("metric").is_in(
+    [n for n, m in zip(NAMES, METRICS.values(), strict=True) if m.interval == "bootstrap"]
+)
 every_task = pytest.mark.parametrize("task", TASKS)
 
 

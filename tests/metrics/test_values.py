@@ -34,7 +34,11 @@ WORKED = {
 @pytest.mark.parametrize("name", WORKED)
 def test_a_worked_table(name):
     ev = clfeval.evaluate(
-        truth=[1, 1, 0, 0], score=[0.25, 0.1] * 2, count=[83, 46, 47, 74], threshold=0.25, metrics=name
+        truth=[1, 1, 0, 0],
+        score=[0.25, 0.1] * 2,
+        count=[83, 46, 47, 74],
+        threshold=0.25,
+        metrics=name,
     )
     assert ev[name].value == approx(float(WORKED[name]), rel=1e-12)
 
@@ -118,15 +122,25 @@ def test_averages_over_rows_leave_out_undefined_rows():
     f1 = sk.f1_score(y, p >= 0.5, average="samples", zero_division=np.nan)
     mixed = (y.sum(axis=1) % 3) > 0
     assert ev["f1_samples"].value == approx(f1)
-    assert ev["roc_auc_samples"].value == approx(sk.roc_auc_score(y[mixed], p[mixed], average="samples"))
+    assert ev["roc_auc_samples"].value == approx(
+        sk.roc_auc_score(y[mixed], p[mixed], average="samples")
+    )
 
 
 def test_tied_classes_go_to_the_first_in_argmax_and_top_k():
     ev = clfeval.evaluate(truth=[0, 1, 2, 0], score=np.full((4, 3), 1 / 3))
-    assert [ev[n].value for n in ("accuracy", "top_1_accuracy", "top_2_accuracy")] == [0.5, 0.5, 0.75]
+    assert [ev[n].value for n in ("accuracy", "top_1_accuracy", "top_2_accuracy")] == [
+        0.5,
+        0.5,
+        0.75,
+    ]
 
 
 def test_aliases_and_unknown_names():
-    assert [find_metric(n).name for n in ("AUC", "ppv_macro", "sensitivity")] == ["roc_auc", "precision_macro", "recall"]
+    assert [find_metric(n).name for n in ("AUC", "ppv_macro", "sensitivity")] == [
+        "roc_auc",
+        "precision_macro",
+        "recall",
+    ]
     with pytest.raises(clfeval.InputError, match="Did you mean 'recall'"):
         find_metric("recal")

@@ -12,7 +12,9 @@ def test_the_summary_fits_a_screen_and_shows_the_figures():
     assert len(lines) <= 26
     assert max(map(len, lines[2:])) <= 80
     area = ev["roc_auc"]
-    assert f"ROC AUC {area:.3f} [{area.low:.3f}, {area.high:.3f}] 0.500" in " ".join(str(ev).split())
+    assert f"ROC AUC {area:.3f} [{area.low:.3f}, {area.high:.3f}] 0.500" in " ".join(
+        str(ev).split()
+    )
 
 
 def test_a_thousand_classes_and_many_segments_stay_short():
@@ -26,7 +28,12 @@ def test_a_thousand_classes_and_many_segments_stay_short():
 @pytest.mark.parametrize("metrics", [None, ["recall"], ["roc_auc", "tp", "ks_p_value"], []])
 def test_every_form_names_every_model(task, metrics):
     data = TASKS[task]()
-    ev = clfeval.evaluate(truth=data["y"], score={"old": data["a"], "new": data["b"]}, by=data["region"], metrics=metrics)
+    ev = clfeval.evaluate(
+        truth=data["y"],
+        score={"old": data["a"], "new": data["b"]},
+        by=data["region"],
+        metrics=metrics,
+    )
     for text in (str(ev), ev.to_markdown(), ev._repr_html_()):
         assert "300 rows" in text
         assert metrics is not None or ("old" in text and "new" in text)
@@ -42,7 +49,14 @@ def test_users_text_stays_text():
 
 @pytest.mark.parametrize(
     ("value", "text"),
-    [(0.99996, "0.9999"), (1.0, "1.000"), (0.00031, "0.00031"), (-1e-17, "0.000"), (1234.5, "1,234"), (np.nan, "n/a")],
+    [
+        (0.99996, "0.9999"),
+        (1.0, "1.000"),
+        (0.00031, "0.00031"),
+        (-1e-17, "0.000"),
+        (1234.5, "1,234"),
+        (np.nan, "n/a"),
+    ],
 )
 def test_rounding_never_hides_imperfection(value, text):
     assert figure(value) == text

@@ -25,7 +25,9 @@ def test_counts_against_a_counter(classes, rows):
 
 def test_merged_counts_equal_the_whole():
     truth, predicted = np.random.default_rng(0).integers(4, size=(2, 100))
-    merged = count_classes(truth[:30], predicted[:30], 4) + count_classes(truth[30:], predicted[30:], 4)
+    merged = count_classes(truth[:30], predicted[:30], 4) + count_classes(
+        truth[30:], predicted[30:], 4
+    )
     assert np.array_equal(list(merged), list(count_classes(truth, predicted, 4)))
 
 

@@ -28,7 +28,7 @@ def scores_of(values):
 
 
 @settings(derandomize=True, deadline=None, max_examples=300, database=None)
-@given(st.data(), st.sampled_from("f2 f4 f8 i1 i4 i8 u1 u8".split()), st.booleans())
+@given(st.data(), st.sampled_from(["f2", "f4", "f8", "i1", "i4", "i8", "u1", "u8"]), st.booleans())
 def test_keys_lose_no_bit_of_any_score(data, dtype, lower):
     finite = hnp.from_dtype(np.dtype(dtype), allow_nan=False, allow_infinity=False)
     score = data.draw(hnp.arrays(dtype, st.integers(2, 12), elements=finite))
@@ -83,7 +83,9 @@ def test_segments_of_very_different_sizes(decimals):
     for code in (0, 2, 3, 5, 154):
         rows = group == code
         assert roc_auc(ranking)[code] == approx(sk.roc_auc_score(truth[rows], score[rows]))
-        assert average_precision(ranking)[code] == approx(sk.average_precision_score(truth[rows], score[rows]))
+        assert average_precision(ranking)[code] == approx(
+            sk.average_precision_score(truth[rows], score[rows])
+        )
     assert np.isnan(roc_auc(ranking)[4])
 
 
@@ -99,7 +101,9 @@ def test_keys_that_collide_in_their_high_bits_are_put_right(spread):
 def test_merged_cells_equal_the_whole():
     rng = np.random.default_rng(0)
     truth, score = rng.random(500) < 0.4, rng.integers(30, size=500)
-    parts = [rank(scores_of(score[at]), truth[at]).whole().cells for at in np.split(np.arange(500), 5)]
+    parts = [
+        rank(scores_of(score[at]), truth[at]).whole().cells for at in np.split(np.arange(500), 5)
+    ]
     assert roc_auc(Ranking.of(Cells.merge(parts))) == approx(pair_credit(truth, score).mean())
 
 
@@ -107,7 +111,9 @@ def long_evaluation(_=None):
     rng = np.random.default_rng(0)
     score = rng.random(LONG)
     truth, weight = rng.random(LONG) < score, rng.random(LONG)
-    return clfeval.evaluate(truth=truth, score=score, weight=weight).metrics().drop_nans("low").rows()
+    return (
+        clfeval.evaluate(truth=truth, score=score, weight=weight).metrics().drop_nans("low").rows()
+    )
 
 
 def test_results_are_the_same_to_the_bit_on_any_number_of_threads(monkeypatch):

@@ -164,7 +164,9 @@ def evaluate(
 
     for name in ("file", "config", "require"):
         del keywords[name]
-    targets = {name: path for name in ("json", "html", "excel", "markdown") if (path := keywords.pop(name))}
+    targets = {
+        name: path for name in ("json", "html", "excel", "markdown") if (path := keywords.pop(name))
+    }
     check_targets(targets, (file, truth_file, config, reference))
     further = decisions.Decisions.take(keywords)
     keywords["class_scores"] = _by_name(class_scores) or class_scores

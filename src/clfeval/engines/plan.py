@@ -83,7 +83,9 @@ class Plan:
         parts = refilled(self.layout.parts)
         for part, labels in zip(coded_parts(parts), batch.labels, strict=True):
             part.values = labels
-        for own, table, dtype in zip(parts.scores.values(), batch.numbers, self.dtypes, strict=False):
+        for own, table, dtype in zip(
+            parts.scores.values(), batch.numbers, self.dtypes, strict=False
+        ):
             values = table.astype(dtype, copy=False)
             scores = Scores(values, *extremes(values))
             for part in own:

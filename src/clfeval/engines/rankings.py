@@ -33,7 +33,9 @@ class _Glance(NamedTuple):
 class Rankings:
     """Those for all rows, or those by segment, each made when first asked for."""
 
-    def __init__(self, rows: Partitions, study: Study, size: int, lens: Lens, limits: Limits) -> None:
+    def __init__(
+        self, rows: Partitions, study: Study, size: int, lens: Lens, limits: Limits
+    ) -> None:
         self.rows, self.study, self.size, self.lens, self.limits = rows, study, size, lens, limits
         self._shuffled: dict[View, Ranking] = {}
         # In order of last use.

@@ -124,7 +124,9 @@ class EngineSource:
         if twin._order_only:
             if (model, split) not in self._classes:
                 lens = self._ranker(split).lens
-                self._classes[model, split] = ClassRankings(self.partitions, self.study, model, lens)
+                self._classes[model, split] = ClassRankings(
+                    self.partitions, self.study, model, lens
+                )
             self._classes[model, split].count({view.pooling for view in by_class.values()})
         return twin
 
@@ -143,7 +145,9 @@ class EngineSource:
         means = list(zip(*(self._each_mean(each, metrics, split) for each in models), strict=True))
         return mean_variances(self.partitions, split, models, metrics, means)
 
-    def _of_rankings(self, models: Sequence[int], metrics: list[Metric], split: bool) -> list[Array]:
+    def _of_rankings(
+        self, models: Sequence[int], metrics: list[Metric], split: bool
+    ) -> list[Array]:
         ranker = self._ranker(split)
         order_only = all([self.serving(each, metrics, split)._order_only for each in models])  # noqa: C419
 

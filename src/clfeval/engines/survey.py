@@ -237,7 +237,9 @@ def _seen(
 ) -> Sightings:
     first = np.full(size, len(codes))
     np.minimum.at(first, codes, np.arange(len(codes)))
-    found = zip(values(first), first.tolist(), totals(codes, len(codes), size).tolist(), strict=True)
+    found = zip(
+        values(first), first.tolist(), totals(codes, len(codes), size).tolist(), strict=True
+    )
     locate = part.column.origin.locate
     return {
         value: Seen((where.number, where.start + row), locate(row), rows)

@@ -53,12 +53,16 @@ class ClassRankings:
 
     def count(self, poolings: Collection[Any]) -> None:
         """The second pass, for plain views (None), balanced ones or both."""
-        new = [each for each in (None, "balanced") if each in poolings and each not in self._tallies]
+        new = [
+            each for each in (None, "balanced") if each in poolings and each not in self._tallies
+        ]
         model, lens, grids, starts = self.model, self.lens, self.grids, self.starts
 
         def tally(_: int, rows: Dataset) -> list[Array]:
             weighed = [lens.balanced(rows) if pooling else rows for pooling in new]
-            weights = [[own.weight, own.squares][: 1 + (own.squares is not None)] for own in weighed]
+            weights = [
+                [own.weight, own.squares][: 1 + (own.squares is not None)] for own in weighed
+            ]
             found = [np.empty((len(own), starts[-1])) for own in weights]
 
             def count_class(class_: int, column: Scores) -> None:

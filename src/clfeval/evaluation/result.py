@@ -9,9 +9,7 @@ import polars as pl
 from clfeval.base.arrays import cached
 from clfeval.base.errors import InputError
 from clfeval.base.writing import write_text
-from clfeval.evaluation import rules
-from clfeval.evaluation import banded, decisions, drift, tables
-from clfeval.evaluation import rules
+from clfeval.evaluation import banded, decisions, drift, rules, tables
 from clfeval.evaluation import calibration as calibrating
 from clfeval.evaluation.estimate import Estimate
 from clfeval.evaluation.figures import Figures, Names, Settings
