@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from clfeval.base.errors import InputError, listing, option, suggestion
-from clfeval.inference.source import Source, View
+from clfeval.inference.source import Remote, Source, View
 from clfeval.inputs.classes import find_label, label_text
 from clfeval.inputs.dataset import Dataset, Model, Study
 from clfeval.inputs.segments import JOINER
@@ -87,8 +87,10 @@ class Selection(NamedTuple):
         return self.source.ranking(self.view(what, probabilities))
 
     def rows(self, what: str) -> Dataset:
-        if self.source.rows is None:
+        source = self.source
+        rows = source.fetch_rows() if isinstance(source, Remote) else source.rows
+        if rows is None:
             raise InputError(
                 f"{what.capitalize()} needs the rows in memory. Evaluate a sample of them"
             )
-        return self.source.rows
+        return rows

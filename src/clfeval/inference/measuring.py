@@ -10,7 +10,7 @@ from clfeval.base.blockwise import extremes, fill
 from clfeval.inference.count_readings import CountReader
 from clfeval.inference.rank_readings import read_classes, read_view
 from clfeval.inference.reading import Reading
-from clfeval.inference.source import MemorySource, Source, View, per_row
+from clfeval.inference.source import MemorySource, Remote, Source, View, per_row
 from clfeval.inference.units import Units
 from clfeval.inputs.dataset import Study, Task
 from clfeval.inputs.numbers import Scores
@@ -19,7 +19,7 @@ from clfeval.metrics.agreement import accuracy, hamming_loss
 from clfeval.metrics.declaration import Metric
 from clfeval.metrics.ranking import roc_auc_ovo
 from clfeval.summaries.counts import count_rows
-from clfeval.summaries.mean import Rows
+from clfeval.summaries.mean import Mean, Rows
 from clfeval.summaries.sorted_rows import SortedRows
 
 
@@ -91,11 +91,13 @@ def measure(
     found: dict[int, Reading] = {}
     views: dict[tuple[View, bool], list[int]] = {}
     counter = None
+    if isinstance(source, Remote):
+        source = source.serving(model, metrics, split)
     for k, metric in enumerate(metrics):
         if metric.summary == "rows":
             found[k] = _read_mean(source, model, metric, split, variances)
         elif metric.summary == "ranking":
-            views.setdefault(_view(study, model, metric), []).append(k)
+            views.setdefault(view_for(study, model, metric), []).append(k)
         else:
             counter = counter or CountReader(table_units(source, split), model)
             found[k] = _read_counts(counter, with_risk(metric, study, model), variances)
@@ -107,6 +109,18 @@ def measure(
             by_row = by_row or view.pooling == "micro"
             readings = read_view(source, view, own, split, variances, by_row)[0]
         found.update(zip(members, readings, strict=True))
+    if isinstance(source, Remote) and variances:
+        # A row that enters several rankings, or one several times, counts once in a variance.
+        joint = [
+            k
+            for (view, each_class), members in views.items()
+            for k in members
+            if (view.pooling == "micro" or (each_class and found[k].value.ndim == 1))
+            and (metrics[k].influence and metrics[k].interval != "none")
+        ]
+        there = source.row_variances([model], [metrics[k] for k in joint], split)
+        for k, variance in zip(joint, there, strict=True):
+            found[k].variance = variance
     return [found[k] for k in range(len(metrics))]
 
 
@@ -130,7 +144,7 @@ def _read_counts(counter: CountReader, metric: Metric, variances: bool) -> Readi
     return CountReader(Units(codes, counter.units.group is not None), 0).read(metric, variances)
 
 
-def _view(study: Study, model: int, metric: Metric) -> tuple[View, bool]:
+def view_for(study: Study, model: int, metric: Metric) -> tuple[View, bool]:
     """The view that a ranking metric needs, and whether it needs it for each class."""
     view = View(model, probabilities=metric.probabilities and study.models[model].kind == "logit")
     if study.task == "binary":
@@ -144,22 +158,31 @@ def _view(study: Study, model: int, metric: Metric) -> tuple[View, bool]:
     return view, True
 
 
+def _divisor(metric: Metric, mean: Mean) -> Array:
+    """Wilson's interval takes the plain variance; the others take n / (n - 1) times it."""
+    spread = mean.weight**2 - (metric.interval != "wilson") * mean.squares
+    return np.asarray(np.maximum(spread, 0))
+
+
+def mean_influence(units: Units, model: int, metric: Metric, mean: Mean) -> Array:
+    """Each row's influence on a mean, which may be of more rows than these."""
+    values = fill(per_row(units.rows, model, metric), len(units.rows), np.float64)
+    scale = ratio(1.0, np.sqrt(_divisor(metric, mean)))
+    found = (values - units.spread(mean.value)) * units.spread(scale)
+    return np.asarray(np.where(np.isnan(values), 0, found))
+
+
 def _read_mean(source: Source, model: int, metric: Metric, split: bool, variances: bool) -> Reading:
     mean = source.mean(model, metric, split)
     reading = Reading(mean.value)
     if not variances or metric.interval in ("bootstrap", "none"):
         return reading
-    # Wilson's interval takes the plain variance; the others take n / (n - 1) times it.
-    spread = mean.weight**2 - (metric.interval != "wilson") * mean.squares
-    reading.variance, reading.size = ratio(mean.second, np.maximum(spread, 0)), mean.size
+    reading.variance, reading.size = ratio(mean.second, _divisor(metric, mean)), mean.size
     if isinstance(source, MemorySource):
-        rows, units = source.rows, source.units(split)
+        units = source.units(split)
 
         def influence(_: int | None = None) -> Array:
-            values = fill(per_row(rows, model, metric), len(rows), np.float64)
-            scale = ratio(1.0, np.sqrt(np.maximum(spread, 0)))
-            found = (values - units.spread(mean.value)) * units.spread(scale)
-            return np.asarray(np.where(np.isnan(values), 0, found))
+            return mean_influence(units, model, metric, mean)
 
         reading.influence, reading.units, reading.freedom = influence, units, units.freedom
         if units.freedom is not None:

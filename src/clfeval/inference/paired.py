@@ -17,7 +17,7 @@ from clfeval.inference.intervals import (
 )
 from clfeval.inference.measuring import measure
 from clfeval.inference.reading import Reading
-from clfeval.inference.source import Source
+from clfeval.inference.source import Remote, Source
 from clfeval.metrics.agreement import accuracy
 from clfeval.metrics.declaration import Metric
 
@@ -41,12 +41,14 @@ def differences(
         measure(source, each, metrics, split, variances=variances, by_row=True)
         for each in (model, baseline)
     )
+    paired = list(map(_paired_variance, ours, theirs))
+    if isinstance(source, Remote):
+        left = [k for k, one in enumerate(ours) if paired[k] is None and one.variance is not None]
+        there = source.row_variances([model, baseline], [metrics[k] for k in left], split)
+        for k, each in zip(left, there, strict=True):
+            paired[k] = each
     found = []
-    for metric, one, other in zip(metrics, ours, theirs, strict=True):
-        variance = _paired_variance(one, other)
-        # An engine that holds the rows elsewhere may be able to pair them there.
-        if variance is None and one.variance is not None and hasattr(source, "paired_variance"):
-            variance = source.paired_variance(model, baseline, metric, split)
+    for metric, one, other, variance in zip(metrics, ours, theirs, paired, strict=True):
         found.append(_closed_form(metric, one, other, variance, settings.confidence))
         if _is_plain_accuracy(source, metric) and variances:
             found[-1] = _mcnemar(found[-1].estimates, one)

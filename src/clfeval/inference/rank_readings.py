@@ -41,17 +41,26 @@ def independent_variances(ranking: Ranking, influences: Sequence[Influence]) -> 
     return np.asarray(sums[..., ::2] * for_pos[..., None] + sums[..., 1::2] * for_neg[..., None])
 
 
+def scaled_influence(ranking: Ranking, influence: Influence) -> Influence:
+    """Influence values whose squares add up to the variance, small-sample factors included."""
+    for_pos, for_neg = (np.sqrt(factor) for factor in small_sample_factors(ranking))
+
+    def scaled(stretch: Stretch) -> tuple[Array, Array]:
+        of_pos, of_neg = influence(stretch)
+        return of_pos * stretch.pick(for_pos), of_neg * stretch.pick(for_neg)
+
+    return scaled
+
+
 def row_influence(rows: SortedRows, ranking: Ranking, influence: Influence) -> Array:
     """Each row's influence value, in the rows' own order."""
     order = rows.order
     assert order is not None
-    found = np.empty(len(order))
-    factors = [np.sqrt(factor) for factor in small_sample_factors(ranking)]
+    found, scaled = np.empty(len(order)), scaled_influence(ranking, influence)
 
     def scatter(stretch: Stretch) -> None:
         layout = rows.layout(stretch.place.number)
-        slopes = (s * stretch.pick(f) for s, f in zip(influence(stretch), factors, strict=True))
-        found[order[layout.span.rows]] = layout.to_rows(*slopes)
+        found[order[layout.span.rows]] = layout.to_rows(*scaled(stretch))
 
     ranking.map(scatter)
     return found
@@ -121,7 +130,7 @@ def _by_row(
         reading.variance = units.variance(values())
 
 
-class _Average:
+class AverageInfluence:
     """Gathers the classes' influence values, so that no class's ranking need be kept."""
 
     def __init__(self, metric: Metric, units: Units) -> None:
@@ -163,7 +172,7 @@ def read_classes(
     base_of = [list(bases).index((m.formula, *m.settings.items())) for m in metrics]
     units = source.units(split) if isinstance(source, MemorySource) else None
     means = {
-        k: _Average(metric, units)
+        k: AverageInfluence(metric, units)
         for k, metric in enumerate(metrics)
         if units and variances and metric.influence and (metric.average or balanced)
     }
@@ -219,12 +228,17 @@ def _side_by_side(readings: Sequence[Reading]) -> Reading:
 
 
 def _mean_of(
-    each: Reading, shares: Floats, mean: _Average | None, balanced: bool, split: bool
+    each: Reading, shares: Floats, mean: AverageInfluence | None, balanced: bool, split: bool
 ) -> Reading:
     reading = Reading(known_mean(each.value, shares))
+    if each.variance is None:
+        return reading
+    known = ~np.isnan(each.value)
+    reading.size = (known * each.size).sum(axis=-1)
+    reading.bias = known_mean(np.where(known, each.bias, np.nan), shares)
     if mean is None:
         return reading
-    known, units = ~np.isnan(each.value), mean.units
+    units = mean.units
     influence = mean.finish(reading.value, (known * shares).sum(axis=-1))
     if balanced:
         # Each class's weights were scaled to add up to 1, so only differences within it count.
@@ -233,6 +247,4 @@ def _mean_of(
         influence = (influence - centre) / mass
     reading.variance, reading.influence = units.variance(influence), lambda _: influence
     reading.units, reading.freedom = units, units.freedom
-    reading.size = (known * each.size).sum(axis=-1)
-    reading.bias = known_mean(np.where(known, each.bias, np.nan), shares)
     return reading

@@ -1,6 +1,7 @@
 """Where summaries come from: rows in memory, or an engine that keeps its rows elsewhere."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple, Protocol
 
@@ -58,6 +59,24 @@ class Source(Protocol):
         """One segment alone."""
 
 
+class Remote(ABC):
+    """What a source whose rows are elsewhere does there, in place of handing them over."""
+
+    @abstractmethod
+    def serving(self, model: int, metrics: Sequence[Metric], split: bool) -> Source:
+        """A source for just these metrics, which may share passes over the rows."""
+
+    @abstractmethod
+    def row_variances(
+        self, models: Sequence[int], metrics: Sequence[Metric], split: bool
+    ) -> list[Array]:
+        """From each row's influence: the variances of one model, or of one less another."""
+
+    @abstractmethod
+    def fetch_rows(self) -> Dataset | None:
+        """All the rows, if they are on this machine."""
+
+
 class Problem(NamedTuple):
     """A view's scores and labels: `repeats` for each row, at `factor` times its weight."""
 
@@ -98,6 +117,12 @@ def class_weights(rows: Dataset, split: bool, weight: Array | None = None) -> Ar
     if split and rows.segment is not None:
         cell, cells = rows.segment * np.int64(classes) + cell, classes * len(rows.study.segments)
     return totals(cell, len(cell), cells, rows.weight if weight is None else weight)[..., cell]
+
+
+def balanced(rows: Dataset, factor: Array) -> tuple[Array, Array]:
+    """The rows' weights and squared weights, once each weight is multiplied by its factor."""
+    plain = 1.0 if rows.weight is None else rows.weight
+    return plain * factor, (plain if rows.squares is None else rows.squares) * factor**2
 
 
 def per_row(rows: Dataset, model: int, metric: Metric) -> Callable[[slice], Array]:
@@ -178,8 +203,7 @@ def sort_view(rows: Dataset, view: View, split: bool, keep_order: bool) -> Sorte
     scores, positive, repeats, factor = two_class_problem(rows, view, split)
     weight, squares, group = rows.weight, rows.squares, rows.segment if split else None
     if factor is not None:
-        plain = 1.0 if weight is None else weight
-        weight, squares = plain * factor, (plain if squares is None else squares) * factor**2
+        weight, squares = balanced(rows, factor)
     if repeats > 1:
         weight, squares, group = (
             None if each is None else each.repeat(repeats) for each in (weight, squares, group)

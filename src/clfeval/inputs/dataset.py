@@ -1,5 +1,6 @@
 """Checked rows, and a description of them that needs no rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
@@ -10,6 +11,8 @@ from clfeval.inputs.numbers import Scores
 from clfeval.inputs.score_kinds import ScoreKind
 
 Task: TypeAlias = Literal["binary", "multiclass", "multilabel"]
+
+_COLUMNS = ("truth", "weight", "squares", "count", "cluster", "segment")
 
 
 @dataclass(frozen=True)
@@ -88,10 +91,30 @@ class Dataset:
             self,
             scores=[each and each._replace(values=pick(each.values)) for each in self.scores],
             predicted=list(map(pick, self.predicted)),
-            **{
-                name: pick(getattr(self, name))
-                for name in ("truth", "weight", "squares", "count", "cluster", "segment")
-            },
+            **{name: pick(getattr(self, name)) for name in _COLUMNS},
+        )
+
+    @staticmethod
+    def join(parts: Sequence["Dataset"]) -> "Dataset":
+        """Parts of one study, end to end. A part without weights or counts has them of 1."""
+
+        def joined(columns: Sequence[Array | None]) -> Any:
+            if all(each is None for each in columns):
+                return None
+            pairs = zip(parts, columns, strict=True)
+            return np.concatenate([np.ones(len(p)) if c is None else c for p, c in pairs])
+
+        def scores(own: Sequence[Any]) -> Scores | None:
+            if own[0] is None:
+                return None
+            values, lows, highs = zip(*own, strict=True)
+            return Scores(joined(values), min(lows), max(highs))
+
+        return Dataset(
+            parts[0].study,
+            scores=list(map(scores, zip(*(each.scores for each in parts), strict=True))),
+            predicted=list(map(joined, zip(*(each.predicted for each in parts), strict=True))),
+            **{name: joined([getattr(each, name) for each in parts]) for name in _COLUMNS},
         )
 
     def recounted(self, count: Array) -> "Dataset":

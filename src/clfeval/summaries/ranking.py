@@ -73,20 +73,20 @@ class Ranking:
         self._lead = getattr(totals[0][0], "ndim", 0) - (pieces.segments is not None)
         if len(totals) == 1 and pieces.segments is None and not self._lead:
             self.positives, self.negatives, self.pos_squares, self.neg_squares = totals[0]
-            self._places = [Place(0, None, 0, 0, self.positives, self.negatives)]
+            self.places = [Place(0, None, 0, 0, self.positives, self.negatives)]
             if type(pieces) is HeldPieces:
-                self._only = Stretch(pieces.cells[0], self._places[0])
+                self._only = Stretch(pieces.cells[0], self.places[0])
                 self._held.append(self._only)
             return
         before, whole = self._scan([np.stack(each, axis=-1) for each in totals])
         self.positives, self.negatives, self.pos_squares, self.neg_squares = np.moveaxis(
             whole, -1, 0
         )
-        self._places = []
+        self.places = []
         for number, (groups, above) in enumerate(zip(pieces.groups, before, strict=True)):
             own = whole[self._at(groups)]
             weights = above[..., :1], above[..., 1:2], own[..., :1], own[..., 1:2]
-            self._places.append(Place(number, groups, *weights))
+            self.places.append(Place(number, groups, *weights))
 
     @classmethod
     def of(cls, cells: Cells, lower: bool = False) -> "Ranking":
@@ -113,7 +113,7 @@ class Ranking:
 
     def map(self, work: Callable[[Stretch], T]) -> list[T]:
         """`work` on each stretch. It may be sent to other processes: capture no ranking in it."""
-        places = self._places
+        places = self.places
         if not isinstance(self.pieces, HeldPieces):
             return self.pieces.map(lambda number, cells: work(Stretch(cells, places[number])))
         if not self._held:
@@ -160,7 +160,7 @@ class Ranking:
     def whole(self) -> Stretch:
         """All the cells of a ranking without segments as one stretch."""
         cells = Cells.join(self.pieces.map(lambda _, cells: cells))
-        return Stretch(cells, self._places[0])
+        return Stretch(cells, self.places[0])
 
     def counts_at(self, thresholds: Array) -> Counts:
         """The table at each threshold, for a ranking without segments."""
