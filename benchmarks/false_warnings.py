@@ -31,14 +31,23 @@ def log_odds(rng, truth, prevalence, separation=SEPARATION):
 
 
 def binary(rng, rows, prevalence, fault=None):
-    """A calibrated champion and an equally good challenger, alike in every segment."""
+    """A calibrated champion and an equally good challenger, alike in every segment.
+
+    The evaluation includes a back-test, and each segment's stability against the first.
+    """
     truth = rng.random(rows) < prevalence
     segment = rng.integers(SEGMENTS, size=rows)
     champion, challenger = (log_odds(rng, truth, prevalence) for _ in range(2))
     if fault:
         challenger = fault(rng, challenger, truth, prevalence, segment)
     score = {"champion": expit(champion), "challenger": expit(challenger)}
-    return clfeval.evaluate(truth=truth, score=score, by=segment, metrics=BINARY)
+    ev = clfeval.evaluate(truth=truth, score=score, by=segment, metrics=BINARY)
+    return ev.including(backtest=ev.backtest(10), stability=ev.stability(reference_segment=0))
+
+
+def blemish(rng, z, truth, prevalence, segment):
+    """Faults that a million rows make plain, but that are too small to matter."""
+    return 1.03 * z + 0.05 + rng.normal(0, np.where(segment == 0, 0.3, 0.1))
 
 
 def multiclass(rng, rows, sharpness=1.0):
@@ -76,7 +85,7 @@ def share_warned(make, runs, words=""):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--runs", type=int, default=400, help="of each kind, at 1,000 rows")
-    parser.add_argument("--large-runs", type=int, default=4, help="of each kind, at 1M rows")
+    parser.add_argument("--large-runs", type=int, default=20, help="of each kind, at 1M rows")
     parser.add_argument("--fault-runs", type=int, default=50)
     arguments = parser.parse_args()
     rng, passed = np.random.default_rng(0), True
@@ -84,6 +93,7 @@ def main():
     print("Sound models that get any warning")
     for rows, runs in ((1_000, arguments.runs), (1_000_000, arguments.large_runs)):
         kinds = {f"{p:.0%} positive": lambda n=rows, p=p: binary(rng, n, p) for p in PREVALENCES}
+        kinds["slightly off"] = lambda n=rows: binary(rng, n, 0.3, blemish)
         kinds[f"{CLASSES} classes"] = lambda n=rows: multiclass(rng, n)
         for name, make in kinds.items():
             share = share_warned(make, runs)

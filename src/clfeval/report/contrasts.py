@@ -1,7 +1,7 @@
 """Findings on how models differ from each other, and segments from the rest."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,12 +10,19 @@ import polars as pl
 from clfeval.base.errors import plural
 from clfeval.metrics.declaration import Metric
 from clfeval.report import evidence
-from clfeval.report.evidence import Finding, first_metric, in_sentence, stated, widened
+from clfeval.report.evidence import (
+    Finding,
+    about,
+    first_metric,
+    in_sentence,
+    stated,
+    widened,
+    worst_few,
+)
 
 if TYPE_CHECKING:
     from clfeval.evaluation.result import Evaluation
 
-MOST_NAMED = 3
 _COMPARED = "roc_auc roc_auc_macro balanced_accuracy f1_macro accuracy"
 # Metrics whose gaps cost one pass however many segments there are. With two classes, accuracy
 # would mostly reflect each segment's base rate.
@@ -78,16 +85,8 @@ def between_segments(ev: "Evaluation") -> Iterator[Finding]:
         return
     for model in ev.models:
         for each in (*_weak_segments(ev, model), *_shifted_segments(ev, model)):
-            if len(ev.models) == 1:
-                yield each._replace(text=each.text[0].upper() + each.text[1:])
-            elif each.kind == "warning" or model == ev.baseline:
-                yield each._replace(text=f"{model}: {each.text}")
-
-
-def _named(cases: Sequence[str], total: int) -> str:
-    rest = [f"{total - len(cases):,} more"] * (total > len(cases))
-    *first, last = *cases, *rest
-    return f"{'; '.join(first)}; and {last}" if first else last
+            if each.kind == "warning" or model == ev.baseline:
+                yield each._replace(text=about(ev, model, each.text))
 
 
 def _weak_segments(ev: "Evaluation", model: str) -> Iterator[Finding]:
@@ -101,13 +100,13 @@ def _weak_segments(ev: "Evaluation", model: str) -> Iterator[Finding]:
     if len(weak):
         cases = [
             f"'{row['segment']}', with a gap of {stated(row['gap'], row['low'], row['high'])}"
-            for row in weak.head(MOST_NAMED).to_dicts()
+            for row in weak.to_dicts()
         ]
         text = f"{in_sentence(metric)} is worse than in the other rows in"
-        yield Finding("warning", "segments", f"{text} {_named(cases, len(weak))}.")
+        yield Finding("warning", "segments", f"{text} {worst_few(cases)}.")
     elif len(tested):
         text = (
-            f"of {plural(len(tested), 'segment')} with enough rows to tell, none has a shortfall "
+            f"of {plural(len(tested), 'segment')} tested, none has a shortfall "
             f"in {in_sentence(metric)} that is both clear and large."
         )
         yield Finding("result", "segments", text)
@@ -126,8 +125,8 @@ def _shifted_segments(ev: "Evaluation", model: str) -> Iterator[Finding]:
         off = np.flatnonzero(sound & clear & (sign * shift >= start + evidence.LOG_ODDS_SHIFT))
         cases = [
             f"'{ev.segments[k]}', with intercept {stated(shift[k], found.low[k], found.high[k])}"
-            for k in off[np.argsort(-sign * shift[off], kind="stable")][:MOST_NAMED]
+            for k in off[np.argsort(-sign * shift[off], kind="stable")]
         ]
         if cases:
-            text = f"probabilities run too {word} in {_named(cases, len(off))}."
+            text = f"probabilities run too {word} in {worst_few(cases)}."
             yield Finding("warning", "segments", text)

@@ -1,9 +1,9 @@
 """When an effect is clear, when it is large, and which figures a report may draw on."""
 
 import math
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from clfeval.base.arrays import Floats
 from clfeval.evaluation.estimate import Estimate, figure
 from clfeval.inference.intervals import critical_value
 from clfeval.metrics.declaration import Metric
@@ -23,6 +23,11 @@ CALIBRATION_ERROR = 0.05
 BRIER_EXCESS = 0.05
 MODEL_DIFFERENCE = 0.01
 SEGMENT_GAP = 0.05
+LARGE_PSI = 0.25
+
+# With more models than this, only the baseline is described in full. Warnings are never cut.
+MOST_DESCRIBED = 3
+MOST_NAMED = 3
 
 
 class Finding(NamedTuple):
@@ -51,7 +56,7 @@ def held(ev: "Evaluation", names: str, model: str) -> Estimate | None:
     return None if found is None or math.isnan(found.value) else found
 
 
-def widened(ev: "Evaluation", value: Floats, end: Floats, tests: int = 1) -> Floats:
+def widened(ev: "Evaluation", value: Any, end: Any, tests: int = 1) -> Any:
     """An interval's end, moved out to the level of a warning, shared among so many tests."""
     own = critical_value(ev.settings.intervals.confidence)
     return value + (end - value) * critical_value(1 - WARNING_LEVEL / tests) / own
@@ -64,6 +69,18 @@ def clearly_below(ev: "Evaluation", found: Estimate, limit: float) -> bool:
 
 def clearly_above(ev: "Evaluation", found: Estimate, limit: float) -> bool:
     return found.note is None and bool(widened(ev, found.value, found.low) > limit)
+
+
+def about(ev: "Evaluation", model: str, text: str) -> str:
+    """A sentence that names its model, if there are several."""
+    return f"{model}: {text}" if len(ev.models) > 1 else text[0].upper() + text[1:]
+
+
+def worst_few(cases: Sequence[str]) -> str:
+    """The first cases, and how many more there are."""
+    rest = len(cases) - MOST_NAMED
+    *first, last = *cases[:MOST_NAMED], *[f"{rest:,} more"] * (rest > 0)
+    return f"{'; '.join(first)}; and {last}" if first else last
 
 
 def stated(value: float, low: float, high: float) -> str:

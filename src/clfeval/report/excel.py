@@ -26,8 +26,8 @@ def to_excel(ev: "Evaluation", path: str | os.PathLike[str]) -> None:
         for key, value in entries
         if isinstance(value, pl.DataFrame) and len(value)
     ]
-    settings = [(key, value) for key, value in entries if not isinstance(value, pl.DataFrame)]
-    about = Sheet("About", _mixed(dict(zip(("entry", "value"), zip(*settings), strict=True))))
+    settings = {key: value for key, value in entries if not isinstance(value, pl.DataFrame)}
+    about = Sheet("About", _mixed({"entry": settings.keys(), "value": settings.values()}))
     write_workbook(path, [_summary(ev), *tables[:1], *_confusion(ev), *tables[1:], about])
 
 

@@ -2,54 +2,63 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from clfeval.base.errors import listing, plural
+from clfeval.base.errors import InputError, plural
 from clfeval.evaluation.estimate import Estimate, figure
-from clfeval.evaluation.rules import Checks
 from clfeval.evaluation.tables import worst_class_table
 from clfeval.evaluation.trivial import base_rates
 from clfeval.inference.source import View
 from clfeval.metrics.calibration import oe_ratio
 from clfeval.report import evidence
+from clfeval.report.added import on_added
 from clfeval.report.contrasts import between_models, between_segments
-from clfeval.report.evidence import Finding, clearly_above, clearly_below, held, percent, stated
+from clfeval.report.evidence import (
+    Finding,
+    about,
+    clearly_above,
+    clearly_below,
+    held,
+    percent,
+    stated,
+)
 
 if TYPE_CHECKING:
     from clfeval.evaluation.result import Evaluation
 
-# With more models than this, only the baseline is described in full. Warnings are never cut.
-MOST_DESCRIBED = 3
 FEW_EVENTS = 30
 
 
 def findings(ev: "Evaluation") -> list[Finding]:
     """Warnings first. Only the metrics that the evaluation holds are drawn on."""
-    found = [*_checks(ev), *_size(ev)]
-    for describe in (_ranking, _labels, _probabilities):
-        for model in ev.models:
-            in_full = len(ev.models) <= MOST_DESCRIBED or model == ev.baseline
-            found += [
-                each._replace(text=_about(ev, model, each.text))
-                for each in describe(ev, model)
-                if in_full or each.kind == "warning"
-            ]
-    found += [*_weakest_class(ev), *between_models(ev), *between_segments(ev)]
+    parts = [
+        _size(ev),
+        between_models(ev),
+        *(
+            _of_model(ev, model, describe(ev, model))
+            for describe in (_ranking, _labels, _probabilities)
+            for model in ev.models
+        ),
+        _weakest_class(ev),
+        between_segments(ev),
+        on_added(ev),
+    ]
+    found: list[Finding] = []
+    for part in parts:
+        # What a source cannot give, its section explains.
+        with suppress(InputError):
+            found += part
     return sorted(found, key=lambda each: each.kind != "warning")
 
 
-def _about(ev: "Evaluation", model: str, text: str) -> str:
-    return f"{model}: {text}" if len(ev.models) > 1 else text[0].upper() + text[1:]
-
-
-def _checks(ev: "Evaluation") -> Iterator[Finding]:
-    for result in ev.extras.values():
-        if isinstance(result, Checks):
-            failed = dict.fromkeys(each.rule for each in result.outcomes if not each.passed)
-            text = result.summary()[-1] + f": {listing(failed)}" * bool(failed)
-            yield Finding("warning" if failed else "result", "checks", f"{text}.")
+def _of_model(ev: "Evaluation", model: str, found: Iterator[Finding]) -> Iterator[Finding]:
+    in_full = len(ev.models) <= evidence.MOST_DESCRIBED or model == ev.baseline
+    for each in found:
+        if in_full or each.kind == "warning":
+            yield each._replace(text=about(ev, model, each.text))
 
 
 def _size(ev: "Evaluation") -> Iterator[Finding]:
@@ -76,7 +85,7 @@ def _ranking(ev: "Evaluation", model: str) -> Iterator[Finding]:
         text = f"these rows do not show that the scores rank better than chance, with {shown}."
         yield Finding("result", "ranking", text)
     else:
-        pair = "a row of a class above a row outside it"
+        pair = "a row of a class ahead of a row outside it"
         if ev.task == "binary":
             pair = f"a row of '{ev.classes[1]}' ahead of a row of '{ev.classes[0]}'"
         text = f"the scores put {pair} {percent(area.value)} of the time, with {shown}."
@@ -87,8 +96,8 @@ def _labels(ev: "Evaluation", model: str) -> Iterator[Finding]:
     kappa, right = held(ev, "kappa", model), held(ev, "accuracy", model)
     # Labels cut from scores may be poor only because of where the cut lies, which is a choice.
     given = ev.select(model).model.labels == "given"
-    both = base_rates(ev.source).max() < 1 and base_rates(ev.source).any()
-    if kappa and given and both and clearly_below(ev, kappa, evidence.CHANCE_KAPPA):
+    varied = 0 < base_rates(ev.source).max() < 1
+    if kappa and given and varied and clearly_below(ev, kappa, evidence.CHANCE_KAPPA):
         text = f"the labels agree with the truth little better than chance, with kappa {kappa}."
         yield Finding("warning", "threshold", text)
     if right and ev.task == "multilabel":
@@ -211,4 +220,4 @@ def _weakest_class(ev: "Evaluation") -> Iterator[Finding]:
             f"the lowest {evidence.in_sentence(metric)} is that of '{row['class']}', "
             f"{stated(row['value'], row['low'], row['high'])}."
         )
-        yield Finding("result", "classes", _about(ev, ev.baseline, text))
+        yield Finding("result", "classes", about(ev, ev.baseline, text))

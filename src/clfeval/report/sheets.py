@@ -139,8 +139,18 @@ def _put(
     elif isinstance(value, int | float) and math.isfinite(value):
         kind = "whole" if value % 1 == 0 else "tiny" if abs(value) < 0.001 else "decimal"
         page.write_number(row, column, value, styles[kind])
-    elif value == value and page.write_string(row, column, str(value), styles[style]):
+    elif value == value:
+        _put_text(page, row, column, str(value), styles[style])
+
+
+def _put_text(page: Any, row: int, column: int, text: str, style: Any) -> None:
+    if len(text) > LONGEST_TEXT:
         raise InputError(
             f"Excel takes {LONGEST_TEXT:,} characters in a cell, and the text that starts "
-            f"{str(value)[:40]!r} has more. Shorten it, or write the result as JSON"
+            f"{text[:40]!r} has more. Shorten it, or write the result as JSON"
         )
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter would copy this into the file as XML. In pieces, it is escaped.
+        page.write_rich_string(row, column, text[0], text[1], text[2:], style)
+    else:
+        page.write_string(row, column, text, style)

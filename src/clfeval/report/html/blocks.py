@@ -1,8 +1,9 @@
 """What a section of the report is made of. The templates escape all text but a chart's SVG."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
+from clfeval.base.errors import InputError
 from clfeval.report.summary import Grid
 
 
@@ -14,10 +15,10 @@ class Figure(NamedTuple):
     wide: bool
 
 
-class Figures(NamedTuple):
-    """Charts side by side."""
+class Columns(NamedTuple):
+    """Blocks that flow through two columns. A chart or table too wide for one spans both."""
 
-    figures: Sequence[Figure]
+    blocks: Sequence["Block"]
 
 
 class Slider(NamedTuple):
@@ -35,9 +36,10 @@ class Terms(NamedTuple):
 
 class Heading(NamedTuple):
     text: str
+    topic: str = ""
 
 
-Block: TypeAlias = str | Grid | Figures | Slider | Terms | Heading
+Block: TypeAlias = str | Grid | Figure | Columns | Slider | Terms | Heading
 
 
 class Section(NamedTuple):
@@ -46,3 +48,11 @@ class Section(NamedTuple):
     topic: str
     title: str
     blocks: Sequence[Block]
+
+
+def unless_refused(what: str, blocks: Iterable[Block]) -> Iterator[Block]:
+    """A generator's blocks, or the reason why the evaluation cannot give them."""
+    try:
+        yield from blocks
+    except InputError as error:
+        yield f"{what} is left out. {error}."

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from clfeval.base.errors import InputError
 from clfeval.base.progress import advance
 from clfeval.charts.layout import WIDTH, lay_out
 from clfeval.charts.matplotlib_renderer import to_svg
 from clfeval.evaluation.plotting import applicable, chart
-from clfeval.report.html.blocks import Block, Figure, Figures
+from clfeval.report.html.blocks import Block, Figure, unless_refused
 
 if TYPE_CHECKING:
     from clfeval.evaluation.result import Evaluation
@@ -38,21 +37,13 @@ READINGS = {
 
 
 def figures(ev: "Evaluation", *names: str, **options: Any) -> Iterator[Block]:
-    """Those of these charts that the evaluation can have, and a note on any that is refused."""
-    drawn, refused = [], []
-    for name in (each for each in applicable(ev) if each in names):
+    """Those of these charts that the evaluation can have, or the reason why one is refused."""
+    possible = applicable(ev)
+    for name in (each for each in names if each in possible):
         advance("Charts", list(READINGS).index(name), len(READINGS))
-        try:
-            record = chart(ev, name, **options)
-        except InputError as error:
-            refused.append(left_out(f"The {name.replace('_', '-')} chart", error))
-            continue
-        wide = lay_out(record).width > 1.25 * WIDTH
-        drawn.append((names.index(name), Figure(to_svg(record), READINGS[name], wide)))
-    if drawn:
-        yield Figures([figure for _, figure in sorted(drawn)])
-    yield from refused
+        yield from unless_refused(f"The {name.replace('_', '-')} chart", _drawn(ev, name, options))
 
 
-def left_out(what: str, error: InputError) -> str:
-    return f"{what} is left out. {error}."
+def _drawn(ev: "Evaluation", name: str, options: dict[str, Any]) -> Iterator[Figure]:
+    record = chart(ev, name, **options)
+    yield Figure(to_svg(record), READINGS[name], lay_out(record).width > 1.25 * WIDTH)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _INTERVALS = {
     "delong": "DeLong's variance, with the interval on the logit scale",
     "wilson": "Wilson's score interval",
-    "influence": "Variance from influence values (the delta method), on a scale that suits the range",
+    "influence": "Variance from influence values (the delta method), on a scale to suit the range",
     "bootstrap": "Percentile bootstrap",
     "bca": "Bias-corrected and accelerated bootstrap",
 }
@@ -118,6 +118,7 @@ def _warnings(ev: "Evaluation") -> tuple[str, str]:
         f"log odds off by {evidence.LOG_ODDS_SHIFT}; a calibration slope outside "
         f"{1 / evidence.SLOPE_FACTOR} to {evidence.SLOPE_FACTOR}; an ECE of "
         f"{evidence.CALIBRATION_ERROR}; a Brier score {evidence.BRIER_EXCESS:.0%} above the "
-        f"trivial model's; a challenger worse by {evidence.MODEL_DIFFERENCE}; or a segment worse "
-        f"by {evidence.SEGMENT_GAP}. With few rows, a real fault may not be clear.",
+        f"trivial model's; a challenger worse by {evidence.MODEL_DIFFERENCE}; a segment worse "
+        f"by {evidence.SEGMENT_GAP}; or a PSI of {evidence.LARGE_PSI}. "
+        "With few rows, a real fault may not be clear.",
     )

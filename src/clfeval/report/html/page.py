@@ -1,6 +1,7 @@
 """The page: findings, then sections, through the templates."""
 
 import re
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import jinja2
@@ -9,8 +10,10 @@ from clfeval import __version__
 from clfeval.evaluation.estimate import figure
 from clfeval.report.evidence import first_metric
 from clfeval.report.findings import findings
+from clfeval.report.html.blocks import Heading
 from clfeval.report.html.sections import sections
 from clfeval.report.html.slider import SHOWN
+from clfeval.report.html.tables import in_panels, width_class
 from clfeval.report.summary import cell, how_it_was_taken, what_was_read
 from clfeval.report.text import printable
 
@@ -28,26 +31,37 @@ _MOST_TILES = 4
 _BRACKETED = re.compile(r"(.*?)( \[[-\d.,e+inf/a ]+\])?", re.DOTALL)
 
 
-def to_html(ev: "Evaluation", title: str | None = None) -> str:
+@cache
+def _template() -> jinja2.Template:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
+        loader=jinja2.PackageLoader("clfeval.report.html"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         finalize=_visible,
     )
-    environment.filters |= {"kind": lambda block: type(block).__name__, "parted": _parted}
+    environment.filters |= {
+        "kind": lambda block: type(block).__name__.lower(),
+        "parted": _parted,
+        "panels": in_panels,
+        "width_class": width_class,
+    }
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    return environment.get_template("report.html")
+
+
+def to_html(ev: "Evaluation", title: str | None = None) -> str:
     found = sections(ev)
-    return environment.get_template("report.html").render(
+    headings = [block for section in found for block in section.blocks if type(block) is Heading]
+    return _template().render(
         title="Classifier evaluation" if title is None else title,
         opening=[what_was_read(ev), how_it_was_taken(ev)],
         tiles=_tiles(ev),
         findings=findings(ev),
         notes=ev.notes,
         sections=found,
-        titles={section.topic: section.title for section in found},
+        titles={each.topic: each.title for each in found} | {h.topic: h.text for h in headings},
         slider_metrics=SHOWN,
         version=__version__,
     )
@@ -74,7 +88,9 @@ def _tiles(ev: "Evaluation") -> list[dict[str, Any]]:
         {
             "title": metric.title,
             "values": [
-                (name * (len(ev.models) > 1), cell(ev, metric, model=name)) for name in models
+                (name * (len(ev.models) > 1), cell(ev, metric, model=name))
+                for name in models
+                if ev.figures.has(metric, ev.models.index(name))
             ],
             "trivial": figure(ev.trivial(metric)),
         }

@@ -1,15 +1,20 @@
 """The report's sections, in reading order. One with nothing to show is left out."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, dropwhile, takewhile
+from math import isfinite
 from typing import TYPE_CHECKING, Any
 
-from clfeval.base.errors import InputError, option
+from clfeval.base.errors import option
 from clfeval.evaluation.banded import usual_gains
+from clfeval.evaluation.choice import ThresholdChoice
 from clfeval.evaluation.rules import Checks
+from clfeval.metrics.declaration import Metric
+from clfeval.report.added import topic_of
 from clfeval.report.contrasts import gap_metric
 from clfeval.report.html import methods, tables
-from clfeval.report.html.blocks import Block, Heading, Section, Slider
-from clfeval.report.html.figures import figures, left_out
+from clfeval.report.html.blocks import Block, Columns, Heading, Section, Slider, unless_refused
+from clfeval.report.html.figures import figures
 from clfeval.report.html.slider import slider_data
 from clfeval.report.summary import Grid, extra_items, headline_metrics, metric_items
 
@@ -36,17 +41,21 @@ _EXPLAINED = {
     "stability": "The population stability index (PSI) sums how far each band's share of the rows "
     "has moved from the reference's. By custom, under 0.1 is steady and over 0.25 a large shift.",
     "backtest": "A small p-value says that a grade has more defaults than its probability allows.",
+    "gains": "Each band of scores, riskiest first. Found is the share of all positives down to "
+    "that band, and KS the gap there between the two classes' shares.",
 }
 
 
 def sections(ev: "Evaluation") -> list[Section]:
     def own(key: str) -> Section:
-        return Section(key if key == "checks" else f"added-{key}", _title(key), _added(ev, key))
+        return Section(topic_of(key), _title(key), _added(ev, key))
 
     asked = ev.settings.metrics is not None
     metrics = [_section(ev, "metrics", "Metrics" if asked else "All metrics", _every_metric)]
+    homeless = [key for key in ev.extras if key not in _HOMES]
+    checks = [key for key in homeless if isinstance(ev.extras[key], Checks)]
     found = [
-        *(own(key) for key in ev.extras if key == "checks"),
+        *map(own, checks),
         *metrics * asked,
         _section(ev, "ranking", "Ranking", _ranking),
         _section(ev, "threshold", "Threshold" if _can_slide(ev) else "Labels", _labels),
@@ -55,7 +64,7 @@ def sections(ev: "Evaluation") -> list[Section]:
         _section(ev, "gains", "Gains", _gains),
         _section(ev, "segments", "Segments", _segments),
         _section(ev, "comparison", "Comparison", _comparison),
-        *(own(key) for key in ev.extras if key != "checks" and key not in _HOMES),
+        *(own(key) for key in homeless if key not in checks),
         *metrics * (not asked),
         _section(ev, "methods", "Methods", methods.methods),
     ]
@@ -65,30 +74,44 @@ def sections(ev: "Evaluation") -> list[Section]:
 def _section(
     ev: "Evaluation", topic: str, title: str, build: Callable[["Evaluation"], Iterator[Block]]
 ) -> Section:
-    blocks: list[Block] = []
-    try:
-        blocks += build(ev)
-    except InputError as error:
-        blocks.append(left_out("The rest of this section", error))
+    blocks = list(unless_refused("The rest of this section", build(ev)))
     for key in (key for key in ev.extras if _HOMES.get(key) == topic):
-        blocks += [Heading(_title(key))] * (key != "gains") + _added(ev, key)
-    fitted = (tables.in_panels(each) if isinstance(each, Grid) else [each] for each in blocks)
-    return Section(topic, title, [block for parts in fitted for block in parts])
+        blocks += [Heading(_title(key), topic_of(key))] * (key != "gains") + _added(ev, key)
+    return Section(topic, title, blocks)
 
 
 def _title(key: str) -> str:
-    return _TITLES.get(key) or key.replace("_", " ").capitalize()
+    return _TITLES.get(key) or (key[:1].upper() + key[1:]).replace("_", " ")
 
 
 def _added(ev: "Evaluation", key: str) -> list[Block]:
     if isinstance(result := ev.extras[key], Checks):
         return [*tables.checks(result)]
     items = extra_items(result) or ["This result is in the workbook and the JSON result."]
-    return [*filter(None, [_EXPLAINED.get(key)]), *items]
+    opening = [*filter(None, [_EXPLAINED.get(key)]), *takewhile(_is_text, items)]
+    return [*opening, *_columns(dropwhile(_is_text, items))]
+
+
+def _is_text(block: Block) -> bool:
+    return isinstance(block, str)
+
+
+def _columns(*parts: Iterable[Block]) -> list[Block]:
+    blocks = list(chain(*parts))
+    return [Columns(blocks)] if blocks else []
+
+
+def _metric_tables(
+    ev: "Evaluation", groups: dict[str, list[Metric]], trivial: bool = True
+) -> Iterator[Block]:
+    for item in metric_items(ev, groups, trivial):
+        if isinstance(item, Grid) and trivial:
+            item.header[-1] = "Trivial model"
+        yield item
 
 
 def _headline(ev: "Evaluation", group: str) -> Iterator[Block]:
-    yield from metric_items(ev, {"Metric": headline_metrics(ev).get(group, [])})
+    return _metric_tables(ev, {"Metric": headline_metrics(ev).get(group, [])})
 
 
 def _detailed(ev: "Evaluation", able: Callable[[Any], Any] = bool) -> list[str]:
@@ -108,9 +131,9 @@ def _ranking(ev: "Evaluation") -> Iterator[Block]:
         return
     yield "How well the scores put the rows in order, whatever the threshold."
     yield from _headline(ev, "Ranking")
-    yield from figures(
-        ev, "roc", "precision_recall", *("distribution", "ks") * (ev.task == "binary")
-    )
+    yield from _columns(figures(ev, "roc", "precision_recall"))
+    if ev.task == "binary":
+        yield from _columns(figures(ev, "distribution", "ks"))
 
 
 def _can_slide(ev: "Evaluation") -> bool:
@@ -120,21 +143,26 @@ def _can_slide(ev: "Evaluation") -> bool:
 def _labels(ev: "Evaluation") -> Iterator[Block]:
     if any(model.labels for model in ev.study.models):
         yield "How often the labels in use are right."
-        yield from _headline(ev, "Labels")
     elif _can_slide(ev):
-        yield f"No threshold is in use. Give {option('threshold')} for label metrics with intervals."
-    yield from figures(ev, "confusion", *("thresholds", "decision") * (ev.task == "binary"))
+        yield f"No threshold is in use. With {option('threshold')}, label metrics get intervals."
+    charts = ("confusion", *("decision", "thresholds") * (ev.task == "binary"))
+    yield from _columns(_headline(ev, "Labels"), figures(ev, *charts))
     if _can_slide(ev):
-        yield from _slider(ev)
+        yield from unless_refused("The slider", _slider(ev))
 
 
 def _slider(ev: "Evaluation") -> Iterator[Block]:
     every = sorted(ev.select_each(), key=lambda each: each.model.name != ev.baseline)
-    choices = [
-        slider_data(each, ", ".join(filter(None, each.labels.values())))
-        for each in every[:MOST_SLIDERS]
-    ]
-    costs = getattr(ev.extras.get("threshold"), "costs", None)
+    searches = [each for each in ev.extras.values() if isinstance(each, ThresholdChoice)]
+    best = [point for search in searches for point in search.to_dict()["choices"] if point["met"]]
+    choices = []
+    for each in every[:MOST_SLIDERS]:
+        model, _, class_ = each.labels.values()
+        name = ", ".join(filter(None, (model if len(ev.models) > 1 else None, class_)))
+        own = (point["value"] for point in best if each.labels.items() <= point.items())
+        # A grade is a stop already.
+        choices.append(slider_data(each, name, () if ev.study.grades else filter(isfinite, own)))
+    costs = next(filter(None, (search.costs for search in searches)), None)
     yield Heading("At another threshold")
     yield Slider(choices, costs or {"tp": 0, "fp": 1, "fn": 1, "tn": 0})
     if len(every) > len(choices):
@@ -156,45 +184,63 @@ def _calibration(ev: "Evaluation") -> Iterator[Block]:
     if not (models := _detailed(ev, able)):
         return
     yield "Whether the probabilities mean what they say."
-    yield from _headline(ev, "Probability")
-    yield from figures(ev, "calibration")
-    if ev.task != "multilabel":
-        for model in models:
-            yield from tables.reliability(ev, model)
-        yield from _others(ev, able)
+    reliability = (
+        unless_refused("The reliability table", tables.reliability(ev, model))
+        for model in models * (ev.task != "multilabel")
+    )
+    yield from _columns(_headline(ev, "Probability"), figures(ev, "calibration"), *reliability)
+    yield from _others(ev, able) * (ev.task != "multilabel")
 
 
 def _gains(ev: "Evaluation") -> Iterator[Block]:
     if ev.task == "binary" and any(model.kind for model in ev.study.models):
         yield "What is gained by taking the best-scored rows first."
-        yield from figures(ev, "gain", "lift")
-        for table in usual_gains(ev).values():
-            yield from extra_items(table)
+        yield from _columns(figures(ev, "gain", "lift"))
+        yield from unless_refused("The gains table", _gains_tables(ev))
+
+
+def _gains_tables(ev: "Evaluation") -> Iterator[Block]:
+    for table in usual_gains(ev).values():
+        yield _EXPLAINED["gains"]
+        yield from extra_items(table)
 
 
 def _segments(ev: "Evaluation") -> Iterator[Block]:
-    if ev.segments:
-        names, which = tables.listed_segments(ev)
-        yield f"The results by {', '.join(ev.study.by)}. {which}"
-        yield from figures(ev, "segments", metric=gap_metric(ev, ev.baseline), segment=names)
-        for model in _detailed(ev):
-            yield from tables.segment_table(ev, model, names)
-        yield from _others(ev)
+    if not ev.segments:
+        return
+    names, which = tables.listed_segments(ev)
+    yield f"The results by {', '.join(ev.study.by)}. {which}"
+    models = _detailed(ev)
+    yield from _columns(
+        figures(ev, "segments", metric=gap_metric(ev, ev.baseline), segment=names),
+        *(unless_refused("The table of gaps", tables.gaps(ev, each, names)) for each in models),
+    )
+    for model in models:
+        yield from tables.segment_table(ev, model, names)
+    yield from _others(ev)
 
 
 def _comparison(ev: "Evaluation") -> Iterator[Block]:
     if len(ev.models) > 1:
         yield f"Each model against {ev.baseline}. The differences are paired, row by row."
-        yield from figures(ev, "comparison")
-        yield from tables.comparisons(ev)
+        table = unless_refused("The table of differences", tables.comparisons(ev))
+        yield from _columns(figures(ev, "comparison"), table)
 
 
 def _every_metric(ev: "Evaluation") -> Iterator[Block]:
     figures, asked = ev.figures, ev.settings.metrics is not None
-    metrics = [
-        metric
-        for metric in figures.chosen
-        if not figures.is_per_class(metric)
-        and (asked or any(figures.has(metric, model) for model in figures.models))
-    ]
-    yield from metric_items(ev, {"Metric": metrics}, trivial=asked)
+    groups: dict[str, list[Metric]] = {}
+    for metric in figures.chosen:
+        held = asked or any(figures.has(metric, model) for model in figures.models)
+        if held and not figures.is_per_class(metric):
+            groups.setdefault("Metric" if asked else _family(metric), []).append(metric)
+    yield from _columns(_metric_tables(ev, groups, trivial=asked))
+
+
+def _family(metric: Metric) -> str:
+    if metric.probabilities:
+        return "Of the probabilities"
+    if metric.family == "counts":
+        return "Counts"
+    ranks = metric.summary == "ranking" or metric.name.startswith("top_")
+    return "Of the ranking" if ranks else "Of the labels"

@@ -1,49 +1,55 @@
 """The threshold slider's stops. Every figure comes from here; the script only picks among them."""
 
 import math
+from collections.abc import Iterable
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from typing import Any
 
 import numpy as np
 
+from clfeval.analysis.bands import distinct_scores
 from clfeval.base.arrays import Array, ratio_or_zero
 from clfeval.evaluation.estimate import figure
 from clfeval.evaluation.selecting import Selection
 from clfeval.metrics.labels import youden_j
 from clfeval.metrics.registry import find_metric
 from clfeval.report.summary import amount
+from clfeval.report.text import printable
 from clfeval.summaries.ranking import Ranking
 from clfeval.summaries.stretch import Stretch
 
 # A stop at each such share of either class, so that rare positives are resolved as well.
 STEPS_PER_CLASS = 150
-_BEST = "Of the stops, this has the best Youden's J on these rows."
+# A score with no more digits than this, such as a rate of 13.99, is a stop just as it is.
+_PLAIN_DIGITS = 5
+_BEST = "Of the stops, this has the highest recall plus specificity on these rows."
 SHOWN = [
     find_metric(name)
     for name in ("recall", "precision", "specificity", "npv", "f1", "mcc", "accuracy", "queue_rate")
 ]
 
 
-def slider_data(chosen: Selection, name: str) -> dict[str, Any]:
-    """Exact counts, and the metrics as text, at thresholds in rising order."""
+def slider_data(chosen: Selection, name: str, more: Iterable[float] = ()) -> dict[str, Any]:
+    """Exact counts, and the metrics as text, at thresholds in rising order, `more` among them."""
     study, ranking = chosen.source.study, chosen.ranking("the slider")
     own = chosen.model.threshold if chosen.model.labels == "threshold" else None
     own = own[chosen.class_] if isinstance(own, list) and chosen.class_ is not None else own
-    scores = np.concatenate(ranking.map(_landmarks))
-    stops = set(_shortened(scores, ranking))
+    few = distinct_scores(ranking) <= 2 * STEPS_PER_CLASS
+    scores = np.concatenate(ranking.map(_every_score if few else _landmarks))
+    stops = {*more, *_shortened(scores, ranking, 1 if few else 0.9)}
     if chosen.model.kind == "probability":
         stops |= {k / 20 for k in range(21)}
     # The model's own comes first, so that a set keeps it in place of an equal number.
-    thresholds = sorted({own, *stops} - {None})
+    thresholds: list[Any] = sorted(stops if own is None else {own, *stops})
     counts = ranking.counts_at(np.array(thresholds))
     best = int(np.nan_to_num(youden_j(counts)).argmax())
-    classes = study.classes[::-1]
+    classes = study.classes
     if chosen.class_ is not None:
-        classes = [study.classes[chosen.class_], f"not {study.classes[chosen.class_]}"]
+        classes = [f"not {study.classes[chosen.class_]}", study.classes[chosen.class_]]
     cells = dict(zip(("tp", "fp", "fn", "tn"), counts, strict=True))
     return {
-        "name": name,
-        "classes": classes,
+        "name": printable(name),
+        "classes": list(map(printable, classes)),
         "start": best if own is None else thresholds.index(own),
         "origin": _BEST if own is None else "This is the threshold in use.",
         "side": "less" if study.lower else "more",
@@ -54,6 +60,10 @@ def slider_data(chosen: Selection, name: str) -> dict[str, Any]:
             **{metric.name: list(map(figure, metric(counts).tolist())) for metric in SHOWN},
         },
     }
+
+
+def _every_score(stretch: Stretch) -> Array:
+    return np.asarray(stretch.scores[stretch.pos + stretch.neg > 0])
 
 
 def _landmarks(stretch: Stretch) -> Array:
@@ -72,20 +82,21 @@ def _landmarks(stretch: Stretch) -> Array:
     return np.asarray(stretch.scores[kept])
 
 
-def _shortened(scores: Array, ranking: Ranking) -> list[Any]:
-    """With as few digits as keep most of them apart, rounded so that each passes its own stop."""
+def _shortened(scores: Array, ranking: Ranking, apart: float) -> list[Any]:
+    """With as few digits as keep a share of them apart. Each score passes its own stop."""
     if scores.dtype.kind != "f":
         return list(map(int, scores))
     exact = [Decimal(str(score)) for score in scores]
-    for digits in range(3, 18):
+    longest = max((len(each.normalize().as_tuple().digits) for each in exact), default=0)
+    for digits in range(_PLAIN_DIGITS if longest <= _PLAIN_DIGITS else 3, 18):
         context = Context(digits, ROUND_CEILING if ranking.lower else ROUND_FLOOR)
         short = {float(context.plus(each)) for each in exact}
-        if len(short) >= 0.9 * len(exact):
+        if len(short) >= apart * len(exact):
             break
     return [each for each in short if math.isfinite(each)]
 
 
 def _threshold_text(threshold: float, grades: list[str]) -> str:
     if grades and threshold in range(len(grades)):
-        return grades[int(threshold)]
+        return printable(grades[int(threshold)])
     return str(threshold + 0).removesuffix(".0")

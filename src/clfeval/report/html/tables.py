@@ -1,5 +1,6 @@
 """The report's tables. Long ones show their worst rows, and say so."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -102,10 +103,10 @@ def reliability(ev: "Evaluation", model: str) -> Iterator[Item]:
         ]
         for row in table.to_dicts()
     ]
-    title, rate = "Probability", "Observed rate"
+    title, rate = "Probability", "Observed"
     if ev.task == "multiclass":
-        title, rate = "Best class's probability", "Share right"
-    yield Grid([_whose(ev, title, model), _rows_title(ev), "Mean probability", rate], rows)
+        title, rate = "Top probability", "Share right"
+    yield Grid([_whose(ev, title, model), _rows_title(ev), "Mean", rate], rows)
 
 
 def _segment_metrics(ev: "Evaluation", model: str) -> list[Metric]:
@@ -116,27 +117,34 @@ def _segment_metrics(ev: "Evaluation", model: str) -> list[Metric]:
 
 
 def segment_table(ev: "Evaluation", model: str, names: list[str]) -> Iterator[Item]:
-    metrics, key = _segment_metrics(ev, model), gap_metric(ev, model)
-    if not metrics:
+    if not (metrics := _segment_metrics(ev, model)):
         return
-    gaps = pl.DataFrame() if key is None else ev.gap_table(key).filter(model=model)
     sizes = _segment_sizes(ev)
     rows = [
         [name, sizes[name], *(cell(ev, metric, model=model, segment=name) for metric in metrics)]
         for name in names
     ]
-    title = _whose(ev, ", ".join(ev.study.by), model)
-    yield Grid([title, "Rows", *(metric.title for metric in metrics)], rows)
+    yield Grid([_by(ev, model), "Rows", *(metric.title for metric in metrics)], rows)
     table = ev.metric_table(metrics).filter(pl.col("segment").is_in(names), model=model)
     yield from _remarks(ev, table, "segment")
-    if key is not None and gaps["gap"].is_not_nan().any():
-        found = gaps.filter(pl.col("segment").is_in(names)).rows_by_key(
-            "segment", named=True, unique=True
-        )
-        rows = [[name, *_tested(found[name], "gap", True)] for name in names]
-        yield Grid([title, f"{key.title}, less that of all other rows", "p", "Holm's p"], rows)
-    elif key is not None and len(gaps):
-        yield f"Gaps from the other rows are left out. {gaps['note'][0]}."
+
+
+def gaps(ev: "Evaluation", model: str, names: list[str]) -> Iterator[Item]:
+    """Each segment less all the other rows."""
+    if (metric := gap_metric(ev, model)) is None:
+        return
+    table = ev.gap_table(metric).filter(pl.col("segment").is_in(names), model=model)
+    if table["gap"].is_nan().all():
+        yield f"The table of gaps is left out. {table['note'][0]}."
+        return
+    found = table.rows_by_key("segment", named=True, unique=True)
+    rows = [[name, *_tested(found[name], "gap", True)] for name in names]
+    yield Grid([_by(ev, model), f"{metric.title} less the other rows'", "p", "Holm's p"], rows)
+    yield from _remarks(ev, table, "segment")
+
+
+def _by(ev: "Evaluation", model: str) -> str:
+    return f"{model}, by " * (len(ev.models) > 1) + ", ".join(ev.study.by)
 
 
 def _segment_sizes(ev: "Evaluation") -> dict[str, str]:
@@ -200,14 +208,25 @@ def checks(found: Checks) -> Iterator[Item]:
         yield f"Showing {len(rows)} of {len(outcomes):,}. {_ELSEWHERE}"
 
 
-def in_panels(grid: Grid, most: int = MOST_COLUMNS + 2) -> Sequence[Grid]:
+def in_panels(grid: Grid) -> Sequence[Grid]:
     """A table too wide for a printed page, as several with the same first column."""
-    columns = len(grid.header) - 1
-    if sum(" [" in each for each in grid.rows[0]) < most:
+    if max((sum(" [" in each for each in row[1:]) for row in grid.rows), default=0) <= 5:
         return [grid]
-    step = -(-columns // -(-columns // MOST_COLUMNS))
+    columns = len(grid.header) - 1
+    step = math.ceil(columns / math.ceil(columns / MOST_COLUMNS))
     return [
         Grid(head, rows)
         for k in range(1, columns + 1, step)
         for head, *rows in [[[row[0], *row[k : k + step]] for row in (grid.header, *grid.rows)]]
     ]
+
+
+def width_class(grid: Grid) -> str:
+    """`half` fits a column, `wide` the page, and `stacked` only with intervals under values."""
+    letters = 0
+    for k, (title, *cells) in enumerate(zip(grid.header, *grid.rows, strict=False)):
+        longest = max(map(len, cells), default=0)
+        # Headings and names may wrap; figures may not.
+        word = max(map(len, title.split()), default=0)
+        letters += 3 + max(word, longest if k else min(longest, 18))
+    return "half" if letters <= 64 else "wide" if letters <= 105 else "stacked"
