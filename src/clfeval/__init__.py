@@ -16,6 +16,7 @@ from clfeval.summaries.mean import Rows as Rows
 from clfeval.summaries.ranking import Ranking as Ranking
 
 if TYPE_CHECKING:
+    from clfeval.evaluation.accumulator import Accumulator as Accumulator
     from clfeval.evaluation.calibrated_estimators import compare_calibration as compare_calibration
     from clfeval.evaluation.choice import ThresholdChoice as ThresholdChoice
     from clfeval.evaluation.estimate import Estimate as Estimate
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _LAZY = {
+    "Accumulator": "evaluation.accumulator",
     "Estimate": "evaluation.estimate",
     "Evaluation": "evaluation.result",
     "ThresholdChoice": "evaluation.choice",

@@ -43,7 +43,7 @@ class Batch(NamedTuple):
             for classes in [part.values.classes]
         ]
         count = parts.single.get("count")
-        return cls(labels, numbers, count and count.values.copy())
+        return cls(labels, numbers, None if count is None else count.values.copy())
 
     @classmethod
     def join(cls, batches: Sequence["Batch"]) -> "Batch":
@@ -89,7 +89,10 @@ class Batch(NamedTuple):
 
 
 def _table(columns: Sequence[Array]) -> Array:
-    return columns[0].copy() if len(columns) == 1 else np.vstack([each.T for each in columns]).T
+    """Column by column in memory, as classes are ranked."""
+    if len(columns) == 1:
+        return columns[0].copy(order="F")
+    return np.vstack([each.T for each in columns]).T
 
 
 def _joined(columns: Sequence[Labels]) -> Labels:

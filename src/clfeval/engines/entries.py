@@ -8,14 +8,14 @@ import numpy as np
 
 from clfeval.base.arrays import Array, index_type
 from clfeval.base.blockwise import extremes
-from clfeval.inference.source import View, sort_view
+from clfeval.inference.source import View, balanced, sort_view
 from clfeval.inputs.dataset import Dataset
 from clfeval.inputs.numbers import Scores
 from clfeval.summaries.sorted_rows import SortedRows
 
 
 class Entries(NamedTuple):
-    """Rows or pools of rows. None stands for weights of 1, squares like the weights, no segments."""
+    """Rows or pools of them. None means weights of 1, squares like the weights, no segments."""
 
     scores: Array
     positive: Array
@@ -88,10 +88,9 @@ class Lens(NamedTuple):
     def balanced(self, rows: Dataset) -> Dataset:
         """The rows with every class weighted alike."""
         assert self.mass is not None
-        factor = 1 / self.mass[rows.segment if self.split else 0, rows.truth]
-        weight = factor if rows.weight is None else factor * rows.weight
-        squares = weight if rows.squares is None else factor * rows.squares
-        return replace(rows, weight=weight, squares=squares * factor)
+        own_mass = self.mass[rows.segment if self.split else 0, rows.truth]
+        weight, squares = balanced(rows, 1 / own_mass)
+        return replace(rows, weight=weight, squares=squares)
 
     def sort(self, rows: Dataset, view: View, keep_order: bool = False) -> SortedRows:
         if view.pooling == "balanced":

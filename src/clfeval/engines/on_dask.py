@@ -10,7 +10,7 @@ import dask.bag
 
 from clfeval.engines.partitions import FAN_IN, Record, by_sender, combined
 from clfeval.engines.survey import Survey, Where, read_batch
-from clfeval.inputs.frame import MemoryFrame, Role
+from clfeval.inputs.frame import MemoryFrame
 from clfeval.inputs.request import Request
 
 T = TypeVar("T")
@@ -19,21 +19,14 @@ T = TypeVar("T")
 _LARGE_GRAPHS = {"distributed.admin.large-graph-warning-threshold": "1GB"}
 
 
-class DaskFrame:
-    name = "the Dask dataframe"
-
-    def __init__(self, data: Any) -> None:
-        self.data = data
-        self.columns = list(map(str, data.columns))
-
-    def read(self, request: Request, wanted: Sequence[tuple[str, Role]]) -> "DaskPartitions":
-        names = {name for name, _ in wanted}
-        narrow = self.data[[column for column in self.data.columns if str(column) in names]]
-        read = dask.delayed(partial(_read, request))
-        records = [read(part, number) for number, part in enumerate(narrow.to_delayed())]
-        # Without a cluster, a bag would start processes where the dataframe uses threads.
-        scheduler = dask.base.get_scheduler(collections=[narrow])
-        return DaskPartitions(dask.bag.from_delayed(records), scheduler)
+def read_dask(data: Any, request: Request, names: Sequence[str]) -> "DaskPartitions":
+    """What `read_batch` gives for each partition."""
+    narrow = data[[column for column in data.columns if str(column) in names]]
+    read = dask.delayed(partial(_read, request))
+    records = [read(part, number) for number, part in enumerate(narrow.to_delayed())]
+    # Without a cluster, a bag would start processes where the dataframe uses threads.
+    scheduler = dask.base.get_scheduler(collections=[narrow])
+    return DaskPartitions(dask.bag.from_delayed(records), scheduler)
 
 
 def _read(request: Request, part: Any, number: int) -> list[tuple[int, tuple[Survey, Any]]]:

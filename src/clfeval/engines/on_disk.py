@@ -1,18 +1,19 @@
-"""One machine's batches, worked on one at a time and kept in a temporary folder."""
+"""One machine's batches, worked on one at a time and kept in temporary files."""
 
+import mmap
 import pickle
-import shutil
 import tempfile
-import weakref
+from array import array
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 from clfeval.base.errors import InputError
 from clfeval.engines.partitions import Record, by_sender, combined
 
 T = TypeVar("T")
+
+_ALIGNMENT = 64
 
 
 class DiskPartitions:
@@ -25,10 +26,10 @@ class DiskPartitions:
     def shuffle(
         self, spread: int | None = None, also: "DiskPartitions | None" = None
     ) -> "DiskPartitions":
-        return DiskPartitions(_Folder(chain(self.records(), also.records() if also else ())).groups)
+        return DiskPartitions(_Store(chain(self.records(), also.records() if also else ())).groups)
 
     def persist(self) -> "DiskPartitions":
-        kept = DiskPartitions(_Folder(self.records()).groups)
+        kept = DiskPartitions(_Store(self.records()).groups)
         return kept.map(lambda number, values: [(number, value) for value in values])
 
     def collect(self, work: Callable[[int, Any], T]) -> list[tuple[int, T]]:
@@ -38,25 +39,49 @@ class DiskPartitions:
         return combined(combine, (work(*record) for record in self.records()))
 
 
-class _Folder:
-    """A file for each number, in a folder that only this user can enter."""
+class _Store:
+    """Records in a file without a name, which goes when they do, however the process ends.
+
+    Arrays are mapped, not read, so a pass over one class's column touches no other.
+    """
 
     def __init__(self, records: Iterable[Record]) -> None:
-        self.path = Path(tempfile.mkdtemp(prefix="clfeval-"))
-        weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
-        self.sizes: dict[int, int] = {}
-        for number, value in records:
-            self.sizes[number] = self.sizes.get(number, 0) + 1
-            try:
-                with (self.path / str(number)).open("ab") as file:
-                    pickle.dump(value, file, pickle.HIGHEST_PROTOCOL)
-            except OSError as error:
-                raise InputError(
-                    f"Cannot keep the scores in {self.path.parent}: {error.strerror}. "
-                    "Set TMPDIR to a folder with more room"
-                ) from error
+        self.starts: dict[int, array[int]] = {}
+        try:
+            with tempfile.TemporaryFile() as file:
+                _write(file, None)  # An empty file cannot be mapped.
+                for number, value in records:
+                    self.starts.setdefault(number, array("q")).append(_write(file, value))
+                file.flush()
+                self.bytes = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        except OSError as error:
+            raise InputError(
+                f"Cannot keep the rows in {tempfile.gettempdir()}: {error.strerror}. "
+                "Set TMPDIR to a folder with more room"
+            ) from error
 
     def groups(self) -> Iterator[Record]:
-        for number, size in sorted(self.sizes.items()):
-            with (self.path / str(number)).open("rb") as file:
-                yield number, [pickle.load(file) for _ in range(size)]
+        for number, starts in sorted(self.starts.items()):
+            yield number, list(map(self._read, starts))
+            if hasattr(mmap, "MADV_DONTNEED"):
+                # The pages stay in the system's cache, but no longer count against this process.
+                self.bytes.madvise(mmap.MADV_DONTNEED)
+
+    def _read(self, start: int) -> Any:
+        whole = memoryview(self.bytes)
+        rest, places = pickle.loads(whole[start:])
+        return pickle.loads(rest, buffers=[whole[at : at + size] for at, size in places])
+
+
+def _write(file: IO[bytes], value: Any) -> int:
+    """Write a value's arrays, and then the rest of it. Returns where the rest starts."""
+    places = []
+
+    def write_array(buffer: pickle.PickleBuffer) -> None:
+        file.write(bytes(-file.tell() % _ALIGNMENT))
+        places.append((file.tell(), file.write(buffer.raw())))
+
+    rest = pickle.dumps(value, pickle.HIGHEST_PROTOCOL, buffer_callback=write_array)
+    start = file.tell()
+    pickle.dump((rest, places), file)
+    return start

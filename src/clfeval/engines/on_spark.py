@@ -14,7 +14,7 @@ from pyspark.sql import functions, types
 from clfeval.base.errors import InputError
 from clfeval.engines.partitions import FAN_IN, Record, by_sender, combined
 from clfeval.engines.survey import Where, read_batch
-from clfeval.inputs.frame import MemoryFrame, Role
+from clfeval.inputs.frame import MemoryFrame
 from clfeval.inputs.request import Request
 
 T = TypeVar("T")
@@ -23,35 +23,30 @@ T = TypeVar("T")
 _RECORD_BYTES = 16 << 20
 
 
-class SparkFrame:
-    name = "the Spark dataframe"
+def read_spark(data: Any, request: Request, names: Sequence[str]) -> "SparkPartitions":
+    """What `read_batch` gives for each partition, or each part of a long one."""
+    data = data.to_spark() if hasattr(type(data), "to_spark") else data
+    if ".connect." in type(data).__module__:
+        raise InputError(
+            "Spark Connect has no RDDs, which clfeval needs. Use a classic Spark session"
+        )
+    narrow = data.select([_column(data, name) for name in names])
+    blobs = narrow.mapInArrow(partial(_read, request), "record binary").rdd
+    return SparkPartitions(blobs.map(lambda row: pickle.loads(row[0])))
 
-    def __init__(self, data: Any) -> None:
-        self.data = data.to_spark() if hasattr(data, "to_spark") else data
-        if ".connect." in type(self.data).__module__:
-            raise InputError(
-                "Spark Connect has no RDDs, which clfeval needs. Use a classic Spark session"
-            )
-        self.columns = list(self.data.columns)
 
-    def read(self, request: Request, wanted: Sequence[tuple[str, Role]]) -> "SparkPartitions":
-        narrow = self.data.select([self._column(*each) for each in dict(wanted).items()])
-        blobs = narrow.mapInArrow(partial(_read, request), "record binary").rdd
-        return SparkPartitions(blobs.map(lambda row: pickle.loads(row[0])))
+def _column(data: Any, name: str) -> Any:
+    if data.columns.count(name) > 1:
+        raise InputError(f"The Spark dataframe repeats the column {name!r}. Rename one")
+    column, kind = data["`" + name.replace("`", "``") + "`"], data.schema[name].dataType
+    if type(kind).__name__ == "VectorUDT":
+        from pyspark.ml.functions import vector_to_array
 
-    def _column(self, name: str, role: Role) -> Any:
-        if self.columns.count(name) > 1:
-            raise InputError(f"{self.name.capitalize()} repeats the column {name!r}. Rename one")
-        column = self.data["`" + name.replace("`", "``") + "`"]
-        kind = self.data.schema[name].dataType
-        if type(kind).__name__ == "VectorUDT":
-            from pyspark.ml.functions import vector_to_array
-
-            column = functions.when(column.isNotNull(), vector_to_array(column))
-        elif isinstance(kind, types.TimestampType):
-            # Arrow would give it in UTC, and not in the session's zone.
-            column = column.cast("timestamp_ntz")
-        return column.alias(name)
+        column = functions.when(column.isNotNull(), vector_to_array(column))
+    elif isinstance(kind, types.TimestampType):
+        # Arrow would give it in UTC, and not in the session's zone.
+        column = column.cast("timestamp_ntz")
+    return column.alias(name)
 
 
 def _read(request: Request, batches: Iterator[Any]) -> Iterator[Any]:
@@ -98,7 +93,7 @@ class SparkPartitions:
 
     def persist(self) -> "SparkPartitions":
         kept = SparkPartitions(self.rdd.persist(StorageLevel.MEMORY_AND_DISK))
-        weakref.finalize(kept, _free, kept.rdd).atexit = False  # type: ignore[misc]
+        weakref.finalize(kept, _free, kept.rdd).atexit = False
         return kept
 
     def collect(self, work: Callable[[int, Any], T]) -> list[tuple[int, T]]:

@@ -1,6 +1,7 @@
 """What an engine provides: numbered records, kept and worked on wherever it likes."""
 
 from collections.abc import Callable, Iterable
+from functools import reduce
 from operator import itemgetter
 from typing import Any, NamedTuple, Protocol, Self, TypeAlias, TypeVar
 
@@ -18,14 +19,21 @@ class Limits(NamedTuple):
     held: int = 250_000
     # So many entries of such rankings are kept for later calls.
     kept: int = 4_000_000
-    # Up to this many rows, all the classes are ranked together in two passes.
+    # Up to this many rows, or ten times that with many classes, two passes rank all the classes.
     two_pass: int = 1_000_000
     # The entries in each range of a ranking that stays on the workers.
     range: int = 1_000_000
+    # The driver keeps a little for each piece of a ranking. Past this many, pieces grow longer.
+    pieces: int = 256
     # The cells of the table of truth against predictions.
     table: int = 50_000_000
     # The bytes that one pass over a ranking may bring back, as a whole curve would.
     returned: int = 1_000_000_000
+    # Whether a call that needs all the rows may have them.
+    fetch: bool = False
+
+
+LIMITS = Limits()
 
 
 class Partitions(Protocol):
@@ -51,12 +59,16 @@ class Partitions(Protocol):
 
 
 def combined(combine: Callable[[T, T], T], values: Iterable[T | None]) -> T | None:
-    """`combine` from left to right over those that are not None."""
-    found = None
-    for value in values:
-        if value is not None:
-            found = value if found is None else combine(found, value)
-    return found
+    """`combine` over those that are not None, in their order.
+
+    Results of equally many values are paired, so that one which grows is seldom copied.
+    """
+    stack: list[T] = []
+    for count, value in enumerate((each for each in values if each is not None), 1):
+        stack.append(value)
+        for _ in range((count & -count).bit_length() - 1):
+            stack[-2:] = [combine(*stack[-2:])]
+    return reduce(combine, stack) if stack else None
 
 
 def by_sender(messages: Iterable[Record]) -> list[Record]:

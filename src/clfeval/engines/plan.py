@@ -93,8 +93,8 @@ class Plan:
         if "weight" in parts.single:
             parts.single["weight"].values = batch.numbers[-1]
         if batch.counts is not None:
-            column = Column(None, Origin("count"))
-            parts.single["count"] = Part(None, "number", column, values=batch.counts)
+            pooled = Part(None, "number", Column(None, Origin("count")))
+            parts.single.setdefault("count", pooled).values = batch.counts
         return parts
 
 

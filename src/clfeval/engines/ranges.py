@@ -28,14 +28,19 @@ class Route(NamedTuple):
     lens: Lens
     cuts: Grid
     groups: int
+    # Neighbouring blocks of a segment become one piece, of up to this many entries.
+    piece: int
 
     @classmethod
-    def through(cls, sample: Entries, view: View, lens: Lens, study: Study) -> "Route":
+    def through(
+        cls, sample: Entries, view: View, lens: Lens, study: Study, limits: Limits
+    ) -> "Route":
         """Cut at quantiles of the distinct scores, so that neither skew nor ties fill a range."""
         codes = Grid(sample.scores, sample.group, study.lower).codes(sample.scores, sample.group)
         order = np.unique(codes, return_index=True)[1]
         cuts = sample.take(order[SAMPLES_PER_RANGE::SAMPLES_PER_RANGE])
-        return cls(view, lens, Grid(cuts.scores, cuts.group, study.lower), len(study.segments))
+        grid = Grid(cuts.scores, cuts.group, study.lower)
+        return cls(view, lens, grid, len(study.segments), grid.size * limits.range // limits.pieces)
 
     @property
     def ranges(self) -> int:
@@ -56,11 +61,11 @@ class Route(NamedTuple):
     def receive(self, messages: Sequence[Record], keep_order: bool = False) -> SortedRows:
         entries = Entries.join([each for _, each in by_sender(messages)])
         rows = entries.sort(self.groups, self.cuts.lower, keep_order)
-        # The driver keeps a little for each piece, so a segment's blocks become one.
         spans = rows.spans[:1]
         for span in rows.spans[1:]:
             last = spans[-1]
-            if span.sizes is None and last.sizes is None and span.groups == last.groups:
+            alike = span.sizes is None and last.sizes is None and span.groups == last.groups
+            if alike and span.rows.stop - last.rows.start <= self.piece:
                 spans[-1] = Span(slice(last.rows.start, span.rows.stop), span.groups)
             else:
                 spans.append(span)

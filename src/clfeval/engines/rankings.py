@@ -65,7 +65,7 @@ class Rankings:
             views += [view._replace(class_=each) for each in range(view.class_ + 1, stop)]
         glances = self._glance(views)
         if glances[0].every is None:
-            route = Route.through(glances[0].sample, view, self.lens, study)
+            route = Route.through(glances[0].sample, view, self.lens, study, limits)
             self._shuffled[view] = Ranking(RangePieces(self.rows, route, limits), study.lower)
             return
         room = limits.kept - sum(each.every.size for each in glances if each.every)

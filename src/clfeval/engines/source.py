@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from copy import copy
+from dataclasses import replace
 from operator import add
 from typing import Any
 
@@ -19,7 +20,7 @@ from clfeval.engines.two_pass import ClassRankings, needs_only_order
 from clfeval.engines.variances import mean_variances, ranking_variances
 from clfeval.inference.count_readings import CountReader
 from clfeval.inference.measuring import view_for
-from clfeval.inference.source import MemorySource, View, one_segment
+from clfeval.inference.source import MemorySource, Remote, View, one_segment
 from clfeval.inference.units import Units
 from clfeval.inputs.dataset import Dataset
 from clfeval.inputs.request import Request
@@ -28,6 +29,7 @@ from clfeval.summaries.mean import Mean
 from clfeval.summaries.ranking import Ranking
 
 _KEPT_SEGMENTS = 16
+_MANY_CLASSES = 32
 
 
 def engine_source(read: Partitions, request: Request, name: str, limits: Limits) -> "EngineSource":
@@ -43,8 +45,8 @@ def engine_source(read: Partitions, request: Request, name: str, limits: Limits)
     return EngineSource(rows, pooled_table(rows, limits.table), survey.size, limits)
 
 
-class EngineSource:
-    """A `Source` and a `Remote`. `size` is the number of rows on the engine, or more."""
+class EngineSource(Remote):
+    """A `Source`. `size` is the number of rows on the engine, or more."""
 
     rows = None
 
@@ -114,11 +116,18 @@ class EngineSource:
             self._segments[code] = EngineSource(self.partitions.map(own), table, size, self.limits)
         return self._segments[code]
 
+    def fetch_rows(self) -> Dataset | None:
+        if not self.limits.fetch:
+            return None
+        parts = [own for _, own in self.partitions.collect(lambda _, own: own)]
+        return replace(Dataset.join(parts), study=self.study)
+
     def serving(self, model: int, metrics: Sequence[Metric], split: bool) -> "EngineSource":
         self._each_mean(model, [each for each in metrics if each.summary == "rows"], split)
         views = [(each, *view_for(self.study, model, each)) for each in metrics]
-        by_class = {m: view for m, view, each in views if m.summary == "ranking" and each}
-        few = self.study.task == "multiclass" and self.size <= self.limits.two_pass
+        by_class = {m: view for m, view, per_class in views if m.summary == "ranking" and per_class}
+        most = self.limits.two_pass * (10 if len(self.study.classes) >= _MANY_CLASSES else 1)
+        few = self.study.task == "multiclass" and self.size <= most
         twin = copy(self)
         twin._order_only = few and bool(by_class) and all(map(needs_only_order, by_class))
         if twin._order_only:

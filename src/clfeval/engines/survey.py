@@ -1,5 +1,6 @@
 """The first pass: check each batch, and note all that decides how the whole is to be read."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -19,6 +20,8 @@ from clfeval.inputs.origin import Column, Origin
 from clfeval.inputs.request import Part, Parts, Request, find_parts
 from clfeval.inputs.score_kinds import ScoreKind, resolve_kind
 from clfeval.inputs.segments import MOST_SEGMENTS, read_segments
+
+_COUNTED = re.compile(r"in ([\d,]+) of ([\d,]+) rows,")
 
 
 class Where(NamedTuple):
@@ -140,7 +143,8 @@ def read_batch(request: Request, frame: Frame | None, where: Where) -> tuple[Sur
     try:
         return _read(request, frame, where)
     except InputError as error:
-        message = str(error)
+        # Rows were counted in this batch alone.
+        message = _COUNTED.sub(r"in \1 of a batch of \2 rows,", str(error))
         if where.noun and f" of {where.noun} " not in message:
             message = f"In {where.noun} {where.number:,}: {message}"
         return Survey(fault=(where, message)), None

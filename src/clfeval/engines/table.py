@@ -42,22 +42,15 @@ def _columns(table: Dataset) -> list[Array]:
 
 
 def _pooled(tables: list[Dataset]) -> Dataset:
-    def joined(columns: tuple[Array | None, ...]) -> Array | None:
-        return None if columns[0] is None else np.concatenate(columns)  # type: ignore[arg-type]
+    rows = Dataset.join(tables)
+    order, starts = alike(_columns(rows))
 
-    truth, segment, *predicted = map(
-        joined, zip(*((each.truth, each.segment, *each.predicted) for each in tables), strict=True)
-    )
-    assert truth is not None
-    labels = Dataset(tables[0].study, truth, tables[0].scores, predicted, segment=segment)
-    order, starts = alike(_columns(labels))
+    def total(values: Array | None) -> Array:
+        return np.add.reduceat(np.ones(len(rows)) if values is None else values[order], starts)
 
-    def total(name: str) -> Array:
-        own = [getattr(each, name) for each in tables]
-        filled = [np.ones(len(t)) if w is None else w for t, w in zip(tables, own, strict=True)]
-        return np.add.reduceat(np.concatenate(filled)[order], starts)
-
-    squares = None if tables[0].squares is None else total("squares")
     return replace(
-        labels.take(order[starts]), weight=total("weight"), squares=squares, count=total("count")
+        rows.take(order[starts]),
+        weight=total(rows.weight),
+        squares=None if rows.squares is None else total(rows.squares),
+        count=total(rows.count),
     )

@@ -20,11 +20,12 @@ from clfeval.inputs.dataset import Dataset, Study
 from clfeval.inputs.numbers import Scores
 from clfeval.metrics.declaration import Metric
 from clfeval.metrics.losses import own_score
-from clfeval.metrics.ranking import average_precision, gini, ks, roc_auc, roc_auc_ovo
+from clfeval.metrics.ranking import average_precision, gini, roc_auc, roc_auc_ovo
 from clfeval.summaries.mean import Rows
 from clfeval.summaries.score_tables import map_columns
 
-_OF_ORDER = [each.formula for each in (roc_auc, gini, roc_auc_ovo, average_precision, ks)]
+# Not KS: its value would be right, but its variance tells the negatives of a run apart.
+_OF_ORDER = [each.formula for each in (roc_auc, gini, roc_auc_ovo, average_precision)]
 
 
 def needs_only_order(metric: Metric) -> bool:

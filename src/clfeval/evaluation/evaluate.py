@@ -1,20 +1,20 @@
 """`evaluate()`: from predictions to an `Evaluation`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from numbers import Integral, Real
 from typing import Any, Literal
 
 from clfeval.base.errors import InputError, option
+from clfeval.engines.opening import open_data, read_source
 from clfeval.evaluation.figures import Names, Settings
 from clfeval.evaluation.result import Evaluation
 from clfeval.evaluation.selecting import model_number
 from clfeval.inference.estimating import Intervals, IntervalSettings
-from clfeval.inference.source import MemorySource, Source
+from clfeval.inference.source import Source
 from clfeval.inputs.containers import library_of
 from clfeval.inputs.frame import Frame
-from clfeval.inputs.reading import read_dataset
-from clfeval.inputs.request import Request, as_names, open_frame
+from clfeval.inputs.request import Request, as_names
 from clfeval.inputs.score_kinds import ScoreKind
 from clfeval.metrics.declaration import Metric
 from clfeval.metrics.registry import find_metric
@@ -58,8 +58,8 @@ def evaluate(
 ) -> Evaluation:
     """Evaluate one or several models from their predictions.
 
-    data: a dataframe or a path. The other keywords then name its columns; without it, they are
-        arrays.
+    data: a path or a dataframe, which may be a Dask or Spark one or a Polars lazy frame. The other
+        keywords then name its columns; without it, they are arrays.
     truth: true labels. Several 0/1 columns make the task multilabel.
     score: the positive class's score, a column per model; or a 2-D array or list column of class
         scores. A dict names the models.
@@ -97,36 +97,40 @@ def evaluate(
     truth_sheet: the sheet of `truth_file`.
     date_format: how dates in `by` are written, such as `%d/%m/%Y`.
     """
-    request = Request(
-        truth=truth,
-        score=score,
-        class_scores=class_scores,
-        prediction=prediction,
-        classes=None if classes is None else list(classes),
-        positive=positive,
-        threshold=threshold,
-        direction=direction,
-        score_kind=score_kind,
-        grades=None if grades is None else list(grades),
-        weight=weight,
-        count=count,
-        by=by,
-        cluster=cluster,
-        missing=missing,
-        fold_case=fold_case,
-        date_format=date_format,
-    )
-    given = (data, truth, score, class_scores, prediction)
+    options = dict(locals())
+    request, settings = make_request(options), make_settings(options, data)
+    needs_rows = None
+    if cluster is not None:
+        needs_rows = option("cluster")
+    elif intervals in ("bootstrap", "bca"):
+        needs_rows = option("intervals", intervals)
+    frame = _frame(data, request, truth_file, id, sheet, truth_sheet)
+    return finish(read_source(request, frame, needs_rows), settings, baseline)
+
+
+def make_request(options: Mapping[str, Any]) -> Request:
+    """What to read, from the keywords of `evaluate()`."""
+    own = {field.name: options[field.name] for field in fields(Request)}
+    for name in ("classes", "grades"):
+        own[name] = None if own[name] is None else list(own[name])
+    return Request(**own)
+
+
+def make_settings(options: Mapping[str, Any], data: Any = None) -> Settings:
+    """How to evaluate, from the keywords of `evaluate()`."""
+    pick, score = options.__getitem__, options["score"]
+    given = (data, *map(pick, ("truth", "score", "class_scores", "prediction")))
     given += tuple(score.values()) if isinstance(score, Mapping) else ()
-    settings = Settings(
-        metrics=_declared(metrics),
-        intervals=IntervalSettings(intervals, confidence, resamples, seed),
-        parameters=_parameters(beta, max_fpr, calibration_bins),
+    return Settings(
+        metrics=_declared(options["metrics"]),
+        intervals=IntervalSettings(*map(pick, ("intervals", "confidence", "resamples", "seed"))),
+        parameters=_parameters(*map(pick, ("beta", "max_fpr", "calibration_bins"))),
         as_pandas="pandas" in map(library_of, given),
     )
-    source: Source = MemorySource(
-        read_dataset(request, _frame(data, request, truth_file, id, sheet, truth_sheet))
-    )
+
+
+def finish(source: Source, settings: Settings, baseline: str | None) -> Evaluation:
+    """The evaluation of rows that have been read, and whose models are now known."""
     if baseline is not None:
         settings = replace(settings, baseline=model_number(source.study, baseline))
     return Evaluation(source, settings)
@@ -161,7 +165,7 @@ def _frame(
     sheet: str | None,
     truth_sheet: str | None,
 ) -> Frame | None:
-    frame = None if data is None else open_frame(data, sheet)
+    frame = None if data is None else open_data(data, sheet)
     if truth_file is None:
         if ids is not None:
             raise InputError(f"{option('id')} joins a second file. Give {option('truth_file')} too")
@@ -173,7 +177,7 @@ def _frame(
         )
     from clfeval.inputs.joining import join_truth
 
-    truth = open_frame(truth_file, truth_sheet)
+    truth = open_data(truth_file, truth_sheet)
     return join_truth(
         frame, truth, columns, as_names(ids) or [], drop_unmatched=request.missing == "drop"
     )

@@ -14,6 +14,7 @@ import polars as pl
 
 from clfeval.base.arrays import Array
 from clfeval.base.errors import InputError
+from clfeval.inputs.files.batching import loaded_size, small_chunks
 from clfeval.inputs.files.cells import ColumnReader, reader_for, settle_labels
 from clfeval.inputs.files.formats import open_table, reading
 from clfeval.inputs.files.paths import Part, find_parts, is_stream, spool
@@ -22,6 +23,9 @@ from clfeval.inputs.frame import Role, find_column
 from clfeval.inputs.origin import Column, Origin
 
 Wanted = Sequence[tuple[str, Role]]
+
+# Files of fewer bytes than this are not worth measuring.
+_SMALL_FILES = 1 << 22
 
 
 class _Span(NamedTuple):
@@ -78,6 +82,22 @@ class FileFrame:
         settle_labels(readers)
         return _join(pieces, wanted, readers) if wanted else []
 
+    def size(self, wanted: Wanted) -> tuple[float, float]:
+        """About how many rows there are, and their bytes each once loaded. Zeros if few."""
+        assert self._first is not None
+        with reading(self.name):
+            sizes = [part.path.stat().st_size for part in self._parts]
+            if sum(sizes) < _SMALL_FILES:
+                return 0, 0
+            part, table = self._parts[sizes.index(max(sizes))], None
+            if part is not self._first[0]:
+                table = open_table(part.path, part.name, self._sheet, self._parts[0].path.stem)
+            if table is None:
+                part, table = self._first
+            positions = _positions([name for name, _ in wanted], part, table)
+            rows, each = loaded_size(table, part.path, [at for at in positions if at is not None])
+        return rows * sum(sizes) / max(sizes), each
+
     def batches(self, wanted: Wanted, rows: int) -> Iterator[list[Column]]:
         """What `load` gives, `rows` rows at a time.
 
@@ -85,12 +105,12 @@ class FileFrame:
         """
         readers = [reader_for(role) for _, role in wanted]
         unsure = self._typed_by_cells(wanted)
-        for _ in self._pieces([wanted[at] for at in unsure], [readers[at] for at in unsure]):
+        for _ in self._pieces([wanted[at] for at in unsure], [readers[at] for at in unsure], True):
             pass
         settle_labels(readers)
         held: list[_Piece] = []
         room = rows
-        for piece in self._pieces(wanted, readers):
+        for piece in self._pieces(wanted, readers, small=True):
             while len(piece.span.places) >= room:
                 yield _join([*held, piece.slice(slice(room))], wanted, readers)
                 piece, held, room = piece.slice(slice(room, None)), [], rows
@@ -134,20 +154,27 @@ class FileFrame:
             if role in ("label", "number") and (at is None or self._first[1].is_text(at))
         ]
 
-    def _pieces(self, wanted: Wanted, readers: Sequence[ColumnReader]) -> Iterator[_Piece]:
+    def _pieces(
+        self, wanted: Wanted, readers: Sequence[ColumnReader], small: bool = False
+    ) -> Iterator[_Piece]:
         if not wanted:
             return
         empty = True
         for part, table in self._tables():
             with reading(table.name):
-                for piece in self._read(part, table, [name for name, _ in wanted], readers):
+                for piece in self._read(part, table, [name for name, _ in wanted], readers, small):
                     empty = False
                     yield piece
         if empty:
             raise InputError(f"{self.name} has no rows below its header. Give at least one")
 
     def _read(
-        self, part: Part, table: Table, names: list[str], readers: Sequence[ColumnReader]
+        self,
+        part: Part,
+        table: Table,
+        names: list[str],
+        readers: Sequence[ColumnReader],
+        small: bool,
     ) -> Iterator[_Piece]:
         positions = _positions(names, part, table)
         for at, reader in zip(positions, readers, strict=True):
@@ -163,7 +190,7 @@ class FileFrame:
         # Some column must be read, if only to count the rows.
         types = requests() or {0: pl.String()}
         after = f" of {table.name}" if len(self._parts) > 1 else ""
-        for chunk in table.chunks(types):
+        for chunk in small_chunks(table, part.path, types) if small else table.chunks(types):
             span, columns = _Span(chunk.places, table.place, after), []
             if not len(span.places):
                 continue
