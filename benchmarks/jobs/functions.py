@@ -15,6 +15,7 @@ import clfeval
 
 Call = Callable[[], object]
 
+PEER, COMPARABLE, MUST = "original", True, 3
 CLASSES, LABELS = 10, 5
 # Rows at which an original that loops in Python takes a few seconds.
 ROW_LOOP_ROWS, METRIC_LOOP_ROWS, PAIR_LOOP_ROWS = 10_000, 1_000, 200_000
@@ -79,12 +80,12 @@ def calls(rows: int, rng: np.random.Generator) -> dict[str, tuple[Call, Call]]:
     """Our call and the original's, by a name that says the task and any limit on the rows."""
     found: dict[str, tuple[Call, Call]] = {}
 
-    def add(names, task, *args, most=rows, **options):
-        if most < rows:
-            task, args = f"{task}, {most:,} rows", [each[:most] for each in args]
+    def add(names, task, *args, most=None, **options):
+        if most is not None:
+            task, args = f"{task}, at most {most:,} rows", [each[:most] for each in args]
         for name in names:
             pair = getattr(clfeval, name), SCRIPTS.get(name) or original(name)
-            found[f"{name}: {task}"] = tuple(partial(each, *args, **options) for each in pair)
+            found[f"`{name}`, {task}"] = tuple(partial(each, *args, **options) for each in pair)
 
     weight = rng.random(rows)
     truth = (rng.random(rows) < 0.3).astype(np.int64)
@@ -104,11 +105,11 @@ def calls(rows: int, rng: np.random.Generator) -> dict[str, tuple[Call, Call]]:
     add(["auc"], "points", np.sort(chance), weight)
 
     few = min(rows, METRIC_LOOP_ROWS)
-    found[f"metric_at_thresholds: F1, {few:,} rows"] = tuple(
+    found[f"`metric_at_thresholds`, F1, at most {METRIC_LOOP_ROWS:,} rows"] = tuple(
         partial(home.metric_at_thresholds, truth[:few], chance[:few], home.f1_score)
         for home in (clfeval, sklearn.metrics)
     )
-    found["make_index_balanced_accuracy: G-mean"] = tuple(
+    found["`make_index_balanced_accuracy`, G-mean"] = tuple(
         partial(home.make_index_balanced_accuracy()(home.geometric_mean_score), truth, predicted)
         for home in (clfeval, imblearn.metrics)
     )

@@ -42,6 +42,12 @@ def test_agrees_with_a_dictionary(container):
     assert joined.dropped == 10
 
 
+def test_a_glob_of_truth_in_another_case():
+    sides = MemoryFrame({"Y_A": [0, 0]}), MemoryFrame({"Y_A": [1, 0]})
+    joined = join_truth(*sides, ["y_*"], [], drop_unmatched=False)
+    assert lists(joined, [("Y_A", "label")]) == [[1, 0]]
+
+
 def test_a_shared_name_is_truth_once_and_then_the_predictions():
     joined = join({"y": [0, 0], "g": [1, 1]}, {"y": [1, 0], "g": [2, 2], "h": [3, 3]}, ids=())
     wanted = [("y", "label"), ("y", "label"), ("y", "number"), *((name, "text") for name in "ygh")]

@@ -15,8 +15,11 @@ from clfeval.summaries.ranking import HeldPieces, Ranking
 from clfeval.summaries.sorted_rows import SortedRows
 from clfeval.summaries.stretch import Cells
 
-FAMILIES = ("calibration", "brier_parts", "calibration_tests")
-NAMES = [name for name, each in METRICS.items() if each.family in FAMILIES]
+NAMES = [
+    name
+    for name, each in METRICS.items()
+    if each.family == "Probability" and name not in ("brier", "log_loss")
+]
 WITH_INTERVALS = [name for name in NAMES if METRICS[name].interval != "none"]
 
 

@@ -21,6 +21,7 @@ from clfeval.charts.records import (
     Panel,
     Points,
     Rule,
+    log_axis,
     padded,
     unit_axis,
 )
@@ -103,6 +104,7 @@ def _det(series: Sequence[Series]) -> Frame:
 
 
 _TAKEN = "Share of rows, best scores first"
+_MOST_LINEAR_LIFT = 30
 
 
 def _gain(series: Sequence[Series]) -> Frame:
@@ -119,6 +121,8 @@ def _lift(series: Sequence[Series]) -> Frame:
         shares = np.r_[0, np.geomspace(rate, 1, 80)]
         guides.append(guide(shares.tolist(), (1 / np.maximum(shares, rate)).tolist(), "perfect"))
     y = Axis("Lift over the base rate", padded(0, 1.03 * top))
+    if top > _MOST_LINEAR_LIFT:
+        y = log_axis("Lift over the base rate (log scale)", 0.5, top)
     return Frame(unit_axis(_TAKEN), y, guides, "upper right")
 
 
@@ -173,7 +177,7 @@ def heights(kind: str, x: Array, y: Array) -> Array:
     if kind == "precision_recall":
         return np.asarray(y[x.searchsorted(grid).clip(np.argmax(x > 0), x.argmax())])
     if kind == "lift":
-        return np.r_[y[0], np.interp(grid[1:], np.r_[0, x], np.r_[0, x * y]) / grid[1:]]
+        return np.append(y[0], np.interp(grid[1:], np.r_[0, x], np.r_[0, x * y]) / grid[1:])
     return np.asarray(np.interp(grid, x, y))
 
 
@@ -229,4 +233,4 @@ def curve_chart(
 def operating_key() -> Points:
     """One entry in the legend for every curve's operating point."""
     nowhere = np.empty(0)
-    return Points(nowhere, nowhere, hollow=True, label="Labels in use", colour=INK, role="key")
+    return Points(nowhere, nowhere, hollow=True, label="Operating point", colour=INK, role="key")

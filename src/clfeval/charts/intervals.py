@@ -43,10 +43,10 @@ def interval_panel(
     finite = every[np.isfinite(every)]
     x = Axis(label, padded(finite.min(), finite.max(), 0.06) if len(finite) else (0, 1))
     ticks = {float(k): name for k, name in enumerate(rows)}
-    return Panel([*marks, *rules], x, Axis("", (len(rows) - 0.5, -0.5), ticks, grid=False), title)
+    return Panel([*marks, *rules], x, Axis("", (len(rows) - 0.5, -0.5), ticks), title)
 
 
 def interval_chart(title: str, panels: Sequence[Panel]) -> Chart:
     rows, series = len(panels[0].y.ticks or ()), len(panels[0].find("data"))
-    height = max(rows * (10.0 + 8 * series), 90.0 if len(panels) == 1 else 26.0)
+    height = max(rows * (8.0 + 6 * series), 90.0 if len(panels) == 1 else 26.0)
     return Chart(title, panels, 1, height, least_width=170)

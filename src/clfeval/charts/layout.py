@@ -54,8 +54,10 @@ def _ems(letter: str) -> float:
     """About the width of a letter in DejaVu Sans, which is wider than most fonts."""
     if letter in " .,:;'|!()[]/\\-ijlftrIJ":
         return 0.37
-    if letter in "mwMW%@\u2026" or unicodedata.east_asian_width(letter) in "WF":
+    if letter in "mwMW%@\u2026":
         return 1.0
+    if "\u0800" <= letter < "\u1d00" or letter >= "\u2e80":
+        return 1.15  # Scripts that it lacks, at the width of matplotlib's placeholder.
     if letter in "<>=+#&~^\u2212":
         return 0.84
     return 0.0 if unicodedata.combining(letter) else 0.73 if letter.isupper() else 0.635
@@ -88,8 +90,17 @@ def _lines(text: str) -> int:
     return text.count("\n") + 1 if text else 0
 
 
+def _longest_number(axis: Axis) -> str:
+    """Stands for the names of ticks that the renderer will choose."""
+    if axis.limits is None or axis.log:
+        return _NUMBER
+    decimals = math.ceil(-math.log10(abs(axis.limits[1] - axis.limits[0]) / 7))
+    numbers = (f"{abs(end):.{min(max(decimals, 0), 7)}f}" for end in axis.limits)
+    return max(_NUMBER, *numbers, key=text_width)
+
+
 def _widest(axis: Axis) -> float:
-    names = [_NUMBER] if axis.ticks is None else axis.ticks.values()
+    names = [_longest_number(axis)] if axis.ticks is None else axis.ticks.values()
     return max(map(text_width, names), default=0.0)
 
 
@@ -144,7 +155,7 @@ def lay_out(chart: Chart) -> Layout:
         names = SMALL * LINE
     below = TICK + names + any(each.x.label for each in panels) * (LABEL * LINE + 3) + EDGE
     heading = wrapped(chart.title, width - 2 * EDGE, TITLE) if several else ""
-    titles = [wrapped(each, inner + right - 2, title_size) for each in titles]
+    titles = [wrapped(each, inner + right - EDGE, title_size) for each in titles]
     top, boxes = EDGE + _lines(heading) * TITLE * LINE + 4 * bool(heading), []
     for start in range(0, len(panels), columns):
         row = titles[start : start + columns]

@@ -15,10 +15,12 @@ from typing import Any, NamedTuple
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from clfeval.base.errors import InputError, plural
 from clfeval.charts import layout as sizes
+from clfeval.charts.fonts import find_fonts
 from clfeval.charts.layout import Layout, is_crowded, lay_out
 from clfeval.charts.matplotlib_marks import LITERAL, draw_mark
 from clfeval.charts.records import FAINT, PALETTE, Axis, Chart, Mark, Panel, paint
@@ -52,7 +54,7 @@ def draw(chart: Chart, ax: Any = None, styles: Styles | None = None) -> Drawing:
     if ax is None:
         from matplotlib import pyplot
 
-        return fill(pyplot.figure(), chart, styles)
+        return _with_fonts(fill(pyplot.figure(), chart, styles))
     given, panels = list(np.ravel(ax)), chart.panels
     if len(given) == 1 and len(panels) > 1:
         given = _divide(given[0], chart)
@@ -61,15 +63,38 @@ def draw(chart: Chart, ax: Any = None, styles: Styles | None = None) -> Drawing:
             f"This chart has {plural(len(panels), 'panel')}, and ax= holds {len(given)} axes. "
             "Give one for each, or choose a model= or class_="
         )
-    drawing = Drawing(given[: len(panels)], {})
+    drawing, before = Drawing(given[: len(panels)], {}), _listed(given[0])
     for axes, panel in zip(given, panels, strict=False):
         width = axes.bbox.width * 72 / axes.figure.dpi
         drawing.artists.update(_panel(axes, panel, is_crowded(panel.x, width), styles or {}))
         if title := "\n".join(filter(None, (chart.title * (len(panels) == 1), panel.title))):
             axes.set_title(title, fontsize="medium", **LITERAL)
-    # What was on the axes before stays in the legend.
-    shown = (*given[0].lines, *given[0].patches, *given[0].collections, *drawing.artists.values())
-    _legend(given[0], shown, loc=panels[0].corner, fontsize="small")
+    own = [artist for mark, artist in drawing.artists.items() if _is_labelled(mark, styles)]
+    _legend(given[0], [*before, *own], loc=panels[0].corner, fontsize="small")
+    return _with_fonts(drawing)
+
+
+def _is_labelled(mark: Mark, styles: Styles | None) -> bool:
+    """A label among matplotlib's keywords follows its rule: an underscore first hides it."""
+    look = (styles or {}).get(mark, {})
+    return str(look["label"] or "_")[0] != "_" if "label" in look else bool(mark.label)
+
+
+def _listed(ax: Any) -> list[Any]:
+    """What is on the axes already and belongs in the legend."""
+    legend, usual = ax.get_legend(), ax.get_legend_handles_labels()[0]
+    named = {text.get_text() for text in legend.get_texts()} if legend else set()
+    return usual + [each for each in (*ax.lines, *ax.patches) if each.get_label() in named]
+
+
+def _with_fonts(drawing: Drawing) -> Drawing:
+    texts = [*drawing.axes[0].figure.texts]
+    for ax in drawing.axes:
+        legend = ax.get_legend()
+        texts += [ax.title, *(legend.get_texts() if legend else ())]
+        for axis in (ax.xaxis, ax.yaxis):
+            texts += [axis.label, *(tick.label1 for tick in axis.majorTicks)]
+    find_fonts(texts)
     return drawing
 
 
@@ -109,7 +134,7 @@ def fill(figure: Any, chart: Chart, styles: Styles | None = None) -> Drawing:
         figure.suptitle(plan.heading, x=x, y=y, ha="left", fontsize=sizes.TITLE, **LITERAL)
     _legend(
         drawing.axes[0],
-        list(drawing.artists.values()),
+        [artist for mark, artist in drawing.artists.items() if _is_labelled(mark, styles)],
         loc="upper center",
         bbox_to_anchor=_place(plan, plan.width / 2, plan.legend_top),
         bbox_transform=figure.transFigure,
@@ -138,6 +163,7 @@ def _dress(ax: Any, panel: Panel, width: float) -> None:
         lines = {"gridOn": own.grid, "grid_color": FAINT, "grid_linewidth": 0.6}
         ax.tick_params(name, labelsize=sizes.SMALL, length=3 * own.grid, pad=3, **lines)
         axis.set_major_locator(MaxNLocator(6 if width > 180 else 3, steps=[1, 2, 5, 10]))
+        axis.get_major_formatter().set_useOffset(False)
 
 
 def _panel(ax: Any, panel: Panel, slanted: bool, styles: Styles) -> dict[Mark, Any]:
@@ -159,6 +185,11 @@ def _panel(ax: Any, panel: Panel, slanted: bool, styles: Styles) -> dict[Mark, A
 
 def _axis(axis: Any, limit: Any, own: Axis, before: Any, look: Mapping[str, Any]) -> None:
     axis.set_label_text(own.label, **LITERAL)
+    if own.log:
+        axis.axes.set(**{f"{axis.axis_name}scale": "log"})
+        axis.set_major_locator(LogLocator(numticks=5 if axis.get_tick_space() > 5 else 3))
+        axis.set_major_formatter("{x:g}")
+        axis.set_minor_locator(NullLocator())
     if own.ticks is not None:
         axis.set_ticks(list(own.ticks), list(own.ticks.values()), **look, **LITERAL)
     if own.limits is not None:
@@ -168,12 +199,13 @@ def _axis(axis: Any, limit: Any, own: Axis, before: Any, look: Mapping[str, Any]
 
 def _legend(ax: Any, artists: Sequence[Any], **look: Any) -> None:
     # Labels are passed by hand, since matplotlib would drop one such as `_other`.
-    entries: dict[str, Any] = {}
+    entries: dict[tuple[str, str], Any] = {}
     for artist in artists:
-        if not re.fullmatch(r"|_child\d+|_nolegend_", label := artist.get_label() or ""):
-            entries.setdefault(label, artist)
+        colour = artist.get_color() if isinstance(artist, Line2D) else ""
+        entries.setdefault((artist.get_label(), str(colour)), artist)
     if entries:
-        for text in ax.legend(list(entries.values()), list(entries), **look).get_texts():
+        labels = [label for label, _ in entries]
+        for text in ax.legend(list(entries.values()), labels, **look).get_texts():
             text.update(LITERAL)
 
 
@@ -192,10 +224,11 @@ def _plain_settings() -> Iterator[None]:
 def save(chart: Chart, file: str | os.PathLike[str] | io.IOBase, format: str) -> None:
     """Write `png`, `svg` or `pdf`, without pyplot. The same chart gives the same bytes."""
     with _plain_settings(), warnings.catch_warnings():
-        if format == "svg":  # The text stays text, and the viewer finds a font for it.
-            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
         figure: Any = Figure()
-        fill(figure, chart)
+        drawing = fill(figure, chart)
+        if format != "svg":  # There the text stays text, and the viewer finds a font for it.
+            _with_fonts(drawing)
         figure.savefig(file, format=format, dpi=300, metadata=_UNDATED[format])
 
 

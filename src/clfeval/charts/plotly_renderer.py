@@ -50,7 +50,7 @@ def _hover(mark: Mark, panel: Panel, more: Spec) -> Spec:
         for value, axis in own.items()
         if (axis.ticks is None or not mark.details) and not isinstance(mark, Bars)
     ]
-    columns = []
+    columns: list[Any] = []
     for name, values in {**mark.details, **more}.items():
         words = len(values) and isinstance(values[0], str)
         value = f"%{{customdata[{len(columns)}]{'' if words else ':,.6~g'}}}"
@@ -74,8 +74,11 @@ def _line(mark: Line, panel: Panel, colour: str) -> Spec:
 
 def _rule(mark: Rule, panel: Panel, colour: str) -> Spec:
     ends, at = np.array((panel.y if mark.axis == "x" else panel.x).limits), np.full(2, mark.at)
-    line = Line(*((at, ends) if mark.axis == "x" else (ends, at)), mark.dash, 1.0)
-    return _line(line, panel, colour) | {"hoverinfo": "skip", "hovertemplate": None}
+    x, y = (at, ends) if mark.axis == "x" else (ends, at)
+    return _line(Line(x, y, mark.dash, 1.0), panel, colour) | {
+        "hoverinfo": "skip",
+        "hovertemplate": None,
+    }
 
 
 def _band(mark: Band, colour: str) -> Spec:
@@ -164,6 +167,9 @@ def _axis(axis: Axis, anchor: str, domain: list[float], angle: int) -> Spec:
     }
     spec["title"]["standoff"] = 6
     spec |= {"showgrid": axis.grid, "gridcolor": FAINT, "zeroline": False, "linecolor": INK}
+    if axis.log and axis.limits is not None:
+        low, high = np.log10(axis.limits).tolist()
+        spec |= {"type": "log", "range": (low, high), "dtick": (high - low) // 5 + 1}
     if axis.ticks is not None:
         spec |= {"tickvals": list(axis.ticks), "ticktext": list(map(literal, axis.ticks.values()))}
     return spec

@@ -16,6 +16,8 @@ Dash: TypeAlias = Literal["solid", "dashed", "dotted", "dashdot"]
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288")
 INK, GREY, FAINT = "#222222", "#808080", "#e8e8e8"
 DASHES: tuple[Dash, ...] = ("solid", "dashed", "dashdot", "dotted")
+# More panels than this stand in two columns.
+MOST_STACKED = 4
 
 
 def paint(colour: Colour, taken: int = 0) -> str:
@@ -112,6 +114,7 @@ class Axis:
     limits: tuple[float, float] | None = None
     ticks: Mapping[float, str] | None = None
     grid: bool = True
+    log: bool = False
 
 
 @dataclass(frozen=True)
@@ -143,10 +146,10 @@ class Chart:
 
     @property
     def legend(self) -> list[Mark]:
-        """The first mark with each label."""
-        found: dict[str, Mark] = {}
+        """The first mark with each label and colour."""
+        found: dict[tuple[str, Colour], Mark] = {}
         for mark in (mark for panel in self.panels for mark in panel.marks if mark.label):
-            found.setdefault(mark.label, mark)
+            found.setdefault((mark.label, mark.colour), mark)
         return list(found.values())
 
 
@@ -156,9 +159,14 @@ def padded(low: float, high: float, share: float = 0.02) -> tuple[float, float]:
     return low - room, high + room
 
 
+def log_axis(label: str, low: float, high: float) -> Axis:
+    room = (high / low) ** 0.02
+    return Axis(label, (low / room, high * room), log=True)
+
+
 def small_multiples(title: str, panels: Sequence[Panel], height: float = 200.0) -> Chart:
     """One panel at its full height, a few one above the other, or more in two columns."""
-    if len(panels) <= 4:
+    if len(panels) <= MOST_STACKED:
         return Chart(title, panels, 1, height if len(panels) == 1 else 0.6 * height)
     return Chart(title, panels, 2, 0.45 * height)
 

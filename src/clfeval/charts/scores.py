@@ -20,10 +20,6 @@ def threshold_rule(threshold: float | None) -> list[Mark]:
     return [Rule("x", threshold, "dotted", label="Threshold in use", colour=INK, role="operating")]
 
 
-def _label(scale: Scale, words: str, outliers: str) -> str:
-    return ("Grade" if scale.grades else words) + f" (outliers {outliers})" * scale.cut
-
-
 def histogram(ranking: Ranking, edges: Array) -> tuple[Array, Array]:
     """The negative and positive weight between rising edges. The end bins hold all beyond them."""
     counts = ranking.counts_at(edges[1:-1])
@@ -43,7 +39,7 @@ def _bin_edges(ranking: Ranking, scale: Scale, bins: int | None) -> Array:
         width = 1 if bins is None and span <= 50 else math.ceil(span / count)
         return np.asarray(low - 0.5 + width * np.arange(math.ceil(span / width) + 1))
     room = (scale.low == scale.high) * (abs(scale.low) / 10 or 0.5)
-    return np.linspace(scale.low - room, scale.high + room, 2 if room else count + 1)
+    return np.array([scale.low - room, scale.high + room]) if room else scale.divided(count)
 
 
 def distribution_panel(
@@ -56,14 +52,14 @@ def distribution_panel(
     words: str = "Score",
 ) -> Panel:
     """`outcomes` names the negatives and the positives. Each one's bars add up to 1."""
-    edges = _bin_edges(ranking, scale, bins)
+    edges, threshold = _bin_edges(ranking, scale, bins), scale.if_near(threshold)
     bars = [
         Bars(edges, ratio(weight, weight.sum()), label=name, colour=k, details={"Rows": weight})
         for k, (weight, name) in enumerate(zip(histogram(ranking, edges), outcomes, strict=True))
         if weight.any()
     ]
     view = scale._replace(low=edges[0], high=edges[-1]).including(threshold)
-    x = view.axis(_label(scale, words, "pooled"))
+    x = view.axis("Grade" if scale.grades else words, "pooled")
     y = Axis("Share of outcome", (0, 1.05 * max(each.tops.max() for each in bars)))
     return Panel([*bars, *threshold_rule(threshold)], x, y, title)
 
@@ -81,7 +77,7 @@ def ks_panel(
     gap_label: str = "Widest gap",
 ) -> Panel:
     """Each outcome's share of rows up to each score, and where the two lie furthest apart."""
-    widest = float(ks_threshold(ranking))
+    widest, threshold = float(ks_threshold(ranking)), scale.if_near(threshold)
     scale = scale.including(widest, threshold)
     points = thin_trace(ranking, _running, "threshold", scale.edges)
     x = np.r_[points["threshold"][:1], points["threshold"]].astype(float)
@@ -101,5 +97,5 @@ def ks_panel(
         gap = Line(np.full(2, widest), ends, dots=True, label=gap_label, colour=INK, role="gap")
         marks.append(gap)
     marks += threshold_rule(threshold)
-    across = scale.axis(_label(scale, "Score", "not shown"))
+    across = scale.axis("Grade" if scale.grades else "Score")
     return Panel(marks, across, unit_axis("Cumulative share"), title, "lower right")

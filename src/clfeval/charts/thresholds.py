@@ -121,7 +121,7 @@ def thresholds_panel(
         label, x, y = best[0], np.array(best[1:2]), np.array(best[2:])
         marks.append(Rule("x", best[1], colour=GREY, role="guide"))
         marks.append(Points(x, y, shape="diamond", label=label, colour=INK, role="best"))
-    across = scale.axis("Threshold" + " (outliers not shown)" * scale.cut)
+    across = scale.axis("Threshold")
     return Panel([*marks, *threshold_rule(threshold)], across, unit_axis("Value"), title)
 
 
@@ -144,8 +144,8 @@ def decision_panel(
         Rule("y", 0.0, "solid", label="Treat none", colour=INK, role="treat none"),
         Rule("y", prevalence, "dotted", label="Perfect", colour=GREY, role="perfect"),
     ]
-    if threshold is not None and 0 <= threshold <= risks[-1]:
+    if threshold is not None and 0 <= threshold <= risks.max():
         marks += threshold_rule(threshold)
     top = prevalence or 0.1
-    x, y = Axis("Risk threshold", padded(0, risks[-1])), Axis("Net benefit", (-top / 4, top * 1.15))
-    return Panel(marks, x, y, title, "upper right")
+    across = Axis("Risk threshold", padded(0, risks.max()))
+    return Panel(marks, across, Axis("Net benefit", (-top / 4, top * 1.15)), title, "upper right")

@@ -51,7 +51,7 @@ def metrics() -> None:
             [*row, each.better or "", ", ".join(each.aliases)]
         )
     items: list[Item] = [
-        Grid([name.title(), "Range", "Better", "Aliases"], rows) for name, rows in families.items()
+        Grid([name, "Range", "Better", "Aliases"], rows) for name, rows in families.items()
     ]
     items.append(
         "K is a whole number and R a rate such as 0.05. With several classes, add _macro, "

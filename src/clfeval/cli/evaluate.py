@@ -1,5 +1,6 @@
 """`clfeval evaluate`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -7,7 +8,7 @@ import typer
 
 from clfeval.cli import decisions, emit, terminal
 from clfeval.cli.config import load_config
-from clfeval.cli.outputs import check_targets, write_all
+from clfeval.cli.outputs import OUTPUTS, check_targets, write_all
 
 EXAMPLES = """Examples:
 
@@ -156,28 +157,36 @@ def evaluate(
     markdown: Annotated[
         Text, outputs("Write the summary as Markdown; - for standard output.", metavar="FILE")
     ] = None,
+    plots: Annotated[Text, outputs("Write every chart into a folder.", metavar="FOLDER")] = None,
+    plot_format: Annotated[Literal["png", "svg", "pdf"], outputs("For --plots.")] = "png",
 ) -> None:
     """Evaluate one or several models from a file of their predictions."""
     keywords = dict(locals())
     from clfeval.evaluation.evaluate import evaluate as run
-    from clfeval.report.text import to_text
+    from clfeval.evaluation.rules import parse_rule
+    from clfeval.report.summary import extra_items
+    from clfeval.report.text import render, to_text
 
-    for name in ("file", "config", "require"):
+    for name in ("file", "config", "require", "plot_format"):
         del keywords[name]
-    targets = {
-        name: path for name in ("json", "html", "excel", "markdown") if (path := keywords.pop(name))
-    }
+    targets = {name: path for name in OUTPUTS if (path := keywords.pop(name))}
     check_targets(targets, (file, truth_file, config, reference))
+    # A mistyped rule is refused before any work.
+    rules = [parse_rule(rule).text for rule in require or ()]
     further = decisions.Decisions.take(keywords)
     keywords["class_scores"] = _by_name(class_scores) or class_scores
     keywords["threshold"] = _threshold(threshold)
     keywords["grades"] = grades[0].split(",") if grades and len(grades) == 1 else grades
     with terminal.progress_bar():
         ev = further.added_to(run(file, **keywords), missing)
-        text = write_all(ev, targets)
-        if text is None:
-            text = to_text(ev, terminal.width(), terminal.has_colour()) + "\n"
+        ev = ev.including(checks=ev.check(rules)) if rules else ev
+        piped = write_all(ev, targets, plot_format)
+        text = piped or to_text(ev, terminal.width(), terminal.has_colour()) + "\n"
     emit(text)
+    if rules and json == "-":
+        print(render(extra_items(ev.extras["checks"])), file=sys.stderr)
+    if rules and not ev.extras["checks"]:
+        raise typer.Exit(1)
 
 
 def _by_name(values: Texts) -> dict[str, list[str]] | None:

@@ -9,6 +9,7 @@ from clfeval.base.errors import InputError, option
 if TYPE_CHECKING:
     from clfeval.evaluation.result import Evaluation
 
+OUTPUTS = ("json", "html", "excel", "markdown", "plots")
 _TEXT = ("json", "markdown")
 
 
@@ -35,10 +36,11 @@ def check_targets(targets: Mapping[str, str], inputs: Iterable[str | Path | None
         taken[path] = "another output"
 
 
-def write_all(ev: "Evaluation", targets: Mapping[str, str]) -> str | None:
+def write_all(ev: "Evaluation", targets: Mapping[str, str], plot_format: str) -> str | None:
     """Write each output. Returns the text that is meant for standard output, if there is one."""
     text = None
     for keyword, target in targets.items():
-        made = getattr(ev, f"to_{keyword}")(None if target == "-" else target)
+        options = {"format": plot_format} if keyword == "plots" else {}
+        made = getattr(ev, f"to_{keyword}")(None if target == "-" else target, **options)
         text = made if target == "-" else text
     return text

@@ -77,7 +77,9 @@ def fit(
     _check_output(output, file)
     _check_one_given(score, class_scores)
     given = {"trained_rate": trained_rate, "true_rate": true_rate}
-    rates = {name: each[0] if len(each) == 1 else each for name, each in given.items() if each}
+    rates: dict[str, Any] = {
+        name: each[0] if len(each) == 1 else each for name, each in given.items() if each
+    }
     if rates and method != "prior_shift":
         raise InputError(f"{option(next(iter(rates)))} needs {option('method', 'prior_shift')}")
     taken: dict[str, Any] = {"positive": positive, "classes": classes or None}

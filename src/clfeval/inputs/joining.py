@@ -84,7 +84,7 @@ class JoinedFrame:
         if role == "label" and own in unread:
             unread.remove(own)
             return 1, own
-        if role in ("text", "date") and name in self._truth_columns:
+        if role not in ("label", "number") and name in self._truth_columns:
             return 1, name
         return (0 if name in predictions.columns else 1), name
 
@@ -158,6 +158,8 @@ def join_truth(
 def _matching(name: str, truth: Frame) -> list[str]:
     """The truth's column of this name, or its columns that match a glob."""
     matches = [each for each in truth.columns if fnmatchcase(each, name)]
+    if not matches and any(mark in name for mark in "*?["):
+        matches = [each for each in truth.columns if fnmatchcase(_fold(each), _fold(name))]
     if matches and name not in truth.columns:
         return matches
     return [find_column(name, truth.columns, truth.name)]

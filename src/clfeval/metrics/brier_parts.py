@@ -42,7 +42,10 @@ def _uncertainty_influence(ranking: Ranking) -> Influence:
     of_pos, of_neg = (ratio(each - value, ranking.total) for each in _losses(_base_rate(ranking)))
 
     def influence(stretch: Stretch) -> tuple[Array, Array]:
-        return np.broadcast_arrays(stretch.pick(of_pos), stretch.pick(of_neg), stretch.pos)[:2]
+        shape = stretch.pos.shape
+        return np.broadcast_to(stretch.pick(of_pos), shape), np.broadcast_to(
+            stretch.pick(of_neg), shape
+        )
 
     return influence
 
@@ -89,10 +92,13 @@ def brier_skill(ranking: Ranking) -> Floats:
 
 
 def _overfit(ranking: Ranking) -> Floats:
-    """What the isotonic fit gains by chance: about 1.5 times the noise in each block's rate."""
+    """What the isotonic fit gains by chance: up to twice the noise in each block's rate.
+
+    The factor is from simulation; benchmarks/calibration_coverage.py checks it.
+    """
     blocks = ranking.once(isotonic_blocks)
     noise = blocks.sum(blocks.noise(blocks.rate) / blocks.weight) * ranking.design_effect
-    return ratio(1.5 * noise, ranking.total)
+    return ratio(2 * noise, ranking.total)
 
 
 def _miscalibration_influence(ranking: Ranking) -> Influence:

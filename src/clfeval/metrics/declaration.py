@@ -69,8 +69,10 @@ class Metric:
 
     @property
     def family(self) -> str:
-        """The module that declares it."""
-        return self.formula.__module__.rpartition(".")[2]
+        """The heading that it is listed under."""
+        if self.summary in ("counts", "matrix"):
+            return "Counts" if self.formula.__module__.endswith(".counts") else "Labels"
+        return "Probability" if self.probabilities else "Ranking"
 
     @property
     def description(self) -> str:

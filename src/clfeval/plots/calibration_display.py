@@ -9,12 +9,12 @@ from clfeval.charts.calibration import Reliability, calibration_chart
 from clfeval.functions.arguments import Label, Values
 from clfeval.functions.probability import calibration_curve
 from clfeval.plots.display import CurveDisplay
+from clfeval.plots.estimators import name_of, respond
 
 
 class CalibrationDisplay(CurveDisplay):
     """A reliability diagram."""
 
-    _response_method = "predict_proba"
     _positive = "Positive class"
 
     def __init__(
@@ -42,6 +42,36 @@ class CalibrationDisplay(CurveDisplay):
         return self
 
     @classmethod
+    def from_estimator(
+        cls,
+        estimator: Any,
+        X: Values,
+        y: Values,
+        *,
+        n_bins: int = 5,
+        strategy: Any = "uniform",
+        pos_label: Label | None = None,
+        name: str | None = None,
+        ax: Any = None,
+        ref_line: bool = True,
+        **kwargs: Any,
+    ) -> Self:
+        """`from_predictions` on a fitted classifier's scores."""
+        scores, pos_label, _ = respond(estimator, X, "predict_proba", pos_label)
+        name = name_of(estimator, name)
+        return cls.from_predictions(
+            y,
+            scores,
+            pos_label=pos_label,
+            name=name,
+            n_bins=n_bins,
+            strategy=strategy,
+            ax=ax,
+            ref_line=ref_line,
+            **kwargs,
+        )
+
+    @classmethod
     def from_predictions(
         cls,
         y_true: Values,
@@ -51,9 +81,11 @@ class CalibrationDisplay(CurveDisplay):
         strategy: Any = "uniform",
         pos_label: Label | None = None,
         name: str | None = None,
-        **options: Any,
+        ax: Any = None,
+        ref_line: bool = True,
+        **kwargs: Any,
     ) -> Self:
-        """Compute the curve and draw it. `plot` takes the `options`."""
+        """Compute the curve and draw it."""
         points = calibration_curve(
             y_true, y_prob, n_bins=n_bins, strategy=strategy, pos_label=pos_label
         )
@@ -61,4 +93,5 @@ class CalibrationDisplay(CurveDisplay):
             "Classifier" if name is None else name,
             1 if pos_label is None else pos_label,
         )
-        return cls(*points, y_prob, estimator_name=name, pos_label=pos_label).plot(**options)
+        display = cls(*points, y_prob, estimator_name=name, pos_label=pos_label)
+        return display.plot(ax=ax, ref_line=ref_line, **kwargs)

@@ -97,18 +97,67 @@ class ConfusionMatrixDisplay:
         sample_weight: Values | None = None,
         normalize: Literal["true", "pred", "all"] | None = None,
         display_labels: Values | None = None,
-        **options: Any,
+        include_values: bool = True,
+        xticks_rotation: str | float = "horizontal",
+        values_format: str | None = None,
+        cmap: Any = "viridis",
+        ax: Any = None,
+        colorbar: bool = True,
+        im_kw: Keywords = None,
+        text_kw: Keywords = None,
     ) -> Self:
-        """Count the matrix and draw it. `plot` takes the `options`."""
+        """Count the matrix and draw it."""
         matrix = confusion_matrix(
             y_true, y_pred, labels=labels, sample_weight=sample_weight, normalize=normalize
         )
         if display_labels is None:
             display_labels = np.array(all_labels(y_true, y_pred)) if labels is None else labels
-        return cls(matrix, display_labels=display_labels).plot(**options)
+        return cls(matrix, display_labels=display_labels).plot(
+            include_values=include_values,
+            xticks_rotation=xticks_rotation,
+            values_format=values_format,
+            cmap=cmap,
+            ax=ax,
+            colorbar=colorbar,
+            im_kw=im_kw,
+            text_kw=text_kw,
+        )
 
     @classmethod
-    def from_estimator(cls, estimator: Any, X: Values, y: Values, **options: Any) -> Self:
-        """`from_predictions`, which takes the `options`, on a fitted classifier's labels."""
+    def from_estimator(
+        cls,
+        estimator: Any,
+        X: Values,
+        y: Values,
+        *,
+        labels: Values | None = None,
+        sample_weight: Values | None = None,
+        normalize: Literal["true", "pred", "all"] | None = None,
+        display_labels: Values | None = None,
+        include_values: bool = True,
+        xticks_rotation: str | float = "horizontal",
+        values_format: str | None = None,
+        cmap: Any = "viridis",
+        ax: Any = None,
+        colorbar: bool = True,
+        im_kw: Keywords = None,
+        text_kw: Keywords = None,
+    ) -> Self:
+        """`from_predictions` on a fitted classifier's labels."""
         fitted_classes(estimator)
-        return cls.from_predictions(y, estimator.predict(X), **options)
+        return cls.from_predictions(
+            y,
+            estimator.predict(X),
+            labels=labels,
+            sample_weight=sample_weight,
+            normalize=normalize,
+            display_labels=display_labels,
+            include_values=include_values,
+            xticks_rotation=xticks_rotation,
+            values_format=values_format,
+            cmap=cmap,
+            ax=ax,
+            colorbar=colorbar,
+            im_kw=im_kw,
+            text_kw=text_kw,
+        )

@@ -5,6 +5,7 @@ from typing import Any, Self
 from clfeval.functions.arguments import Label, Values
 from clfeval.functions.curves import det_curve
 from clfeval.plots.display import CurveDisplay, curves_panel
+from clfeval.plots.estimators import name_of, respond
 
 
 class DetCurveDisplay(CurveDisplay):
@@ -29,6 +30,35 @@ class DetCurveDisplay(CurveDisplay):
         return self
 
     @classmethod
+    def from_estimator(
+        cls,
+        estimator: Any,
+        X: Values,
+        y: Values,
+        *,
+        sample_weight: Values | None = None,
+        drop_intermediate: bool = True,
+        response_method: str = "auto",
+        pos_label: Label | None = None,
+        name: str | None = None,
+        ax: Any = None,
+        **kwargs: Any,
+    ) -> Self:
+        """`from_predictions` on a fitted classifier's scores."""
+        scores, pos_label, _ = respond(estimator, X, response_method, pos_label)
+        name = name_of(estimator, name)
+        return cls.from_predictions(
+            y,
+            scores,
+            pos_label=pos_label,
+            name=name,
+            sample_weight=sample_weight,
+            drop_intermediate=drop_intermediate,
+            ax=ax,
+            **kwargs,
+        )
+
+    @classmethod
     def from_predictions(
         cls,
         y_true: Values,
@@ -38,14 +68,15 @@ class DetCurveDisplay(CurveDisplay):
         drop_intermediate: bool = True,
         pos_label: Label | None = None,
         name: str | None = None,
+        ax: Any = None,
         y_pred: Values = None,
-        **options: Any,
+        **kwargs: Any,
     ) -> Self:
-        """Compute the curve and draw it. `plot` takes the `options`; `y_pred` means `y_score`."""
+        """Compute the curve and draw it. `y_pred` means `y_score`."""
         scores = y_pred if y_score is None else y_score
         fpr, fnr, _ = det_curve(y_true, scores, pos_label, sample_weight, drop_intermediate)
         name, pos_label = (
             "Classifier" if name is None else name,
             1 if pos_label is None else pos_label,
         )
-        return cls(fpr=fpr, fnr=fnr, estimator_name=name, pos_label=pos_label).plot(**options)
+        return cls(fpr=fpr, fnr=fnr, estimator_name=name, pos_label=pos_label).plot(ax, **kwargs)

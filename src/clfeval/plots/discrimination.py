@@ -9,7 +9,7 @@ import numpy as np
 
 from clfeval.base.arrays import Array
 from clfeval.base.errors import InputError, check_choice
-from clfeval.charts.score_axis import Scale, score_scale
+from clfeval.charts.score_axis import Scale, linear_scale
 from clfeval.charts.thresholds import Trace, threshold_metrics, thresholds_panel
 from clfeval.functions.arguments import Values, check_number
 from clfeval.functions.ranking import read_ranking
@@ -87,7 +87,7 @@ class DiscriminationThreshold:
         # A splitter that does not shuffle would only repeat itself.
         shuffles = hasattr(splitter, "random_state") and getattr(splitter, "shuffle", True)
         seed = getattr(splitter, "random_state", None)
-        seed = seed if self.random_state is None else self.random_state
+        seed = next(each for each in (self.random_state, seed, 0) if each is not None)
         for trial in range(self.n_trials if shuffles else 1):
             if shuffles:
                 splitter.random_state = int(seed) + trial if isinstance(seed, Integral) else seed
@@ -104,7 +104,7 @@ class DiscriminationThreshold:
             model = clone(self.estimator).fit(take_rows(X, train), take_rows(y, train))
             scores, positive, is_probability = respond(model, take_rows(X, test))
             rankings.append(read_ranking(take_rows(y, test), scores, positive, None))
-        ends = np.array([score_scale(each)[:2] for each in rankings])
+        ends = np.array([linear_scale(each)[:2] for each in rankings])
         low, high = (0, 1) if is_probability else (ends.min(), ends.max())
         self.thresholds_ = np.linspace(low, high, _THRESHOLDS)
         tables = [each.counts_at(self.thresholds_) for each in rankings]
@@ -140,6 +140,10 @@ class DiscriminationThreshold:
         self.ax = show_panel(panel, self.ax).returned
         if self.size is not None:
             self.ax.figure.set_size_inches(np.divide(self.size, self.ax.figure.dpi))
+        return self.ax
+
+    def finalize(self) -> Any:
+        """For code that finishes a figure without showing it. `fit` leaves nothing to add."""
         return self.ax
 
     def score(self, X: Values, y: Values, **kwargs: Any) -> Any:

@@ -1,8 +1,8 @@
 """What scikit-learn's displays have in common."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from clfeval.charts.matplotlib_renderer import Drawing, Styles, draw
 from clfeval.charts.records import Chart, Mark, Panel
 from clfeval.charts.thinning import COLUMNS, visible
 from clfeval.functions.arguments import Label, Values
-from clfeval.plots.estimators import respond
 
 Keywords: TypeAlias = Mapping[str, Any] | None
 CurveKeywords: TypeAlias = Mapping[str, Any] | list[Mapping[str, Any]] | None
@@ -70,29 +69,7 @@ class CurveDisplay:
     chance_level_: Any
     ax_: Any
     figure_: Any
-    from_predictions: ClassVar[Callable[..., Any]]
-    _response_method = "auto"
     _positive = "Positive label"
-
-    @classmethod
-    def from_estimator(
-        cls,
-        estimator: Any,
-        X: Values,
-        y: Values,
-        *,
-        response_method: str | None = None,
-        pos_label: Label | None = None,
-        name: str | None = None,
-        **options: Any,
-    ) -> Self:
-        """`from_predictions`, which takes the `options`, on a fitted classifier's scores."""
-        scores, pos_label, _ = respond(
-            estimator, X, response_method or cls._response_method, pos_label
-        )
-        name = type(estimator).__name__ if name is None else name
-        display: Self = cls.from_predictions(y, scores, pos_label=pos_label, name=name, **options)
-        return display
 
     def _draw(
         self,

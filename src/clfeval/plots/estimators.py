@@ -44,6 +44,10 @@ def respond(
     return Response(scores, classes.tolist()[code], methods[0] == "predict_proba")
 
 
+def name_of(estimator: Any, name: str | None) -> str:
+    return type(estimator).__name__ if name is None else name
+
+
 def take_rows(values: Values, rows: Array) -> Values:
     """Of any container that scikit-learn takes."""
     from sklearn.utils import _safe_indexing

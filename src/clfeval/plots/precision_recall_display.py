@@ -8,7 +8,6 @@ from clfeval.base.errors import InputError
 from clfeval.charts.curves import guide
 from clfeval.functions.arguments import Label, Values
 from clfeval.functions.curves import precision_recall_curve
-from clfeval.functions.ranking import average_precision_score
 from clfeval.plots.display import (
     CurveDisplay,
     CurveKeywords,
@@ -18,7 +17,7 @@ from clfeval.plots.display import (
     curves_panel,
     legend_label,
 )
-from clfeval.plots.estimators import held_out
+from clfeval.plots.estimators import held_out, name_of, respond
 
 
 def _measure(
@@ -28,8 +27,8 @@ def _measure(
     precision, recall, _ = precision_recall_curve(
         truth, scores, pos_label=pos_label, sample_weight=weight, drop_intermediate=drop
     )
-    positive = 1 if pos_label is None else pos_label
-    area = average_precision_score(truth, scores, pos_label=positive, sample_weight=weight)
+    # The steps' area, which spares a second sort. Recall falls along the curve.
+    area = float((recall[:-1] - recall[1:]) @ precision[:-1])
     return precision, recall, area, float(precision[0])
 
 
@@ -88,6 +87,43 @@ class PrecisionRecallDisplay(CurveDisplay):
         return self
 
     @classmethod
+    def from_estimator(
+        cls,
+        estimator: Any,
+        X: Values,
+        y: Values,
+        *,
+        sample_weight: Values | None = None,
+        drop_intermediate: bool = False,
+        response_method: str = "auto",
+        pos_label: Label | None = None,
+        name: str | None = None,
+        ax: Any = None,
+        curve_kwargs: CurveKeywords = None,
+        plot_chance_level: bool = False,
+        chance_level_kw: Keywords = None,
+        despine: bool = False,
+        **kwargs: Any,
+    ) -> Self:
+        """`from_predictions` on a fitted classifier's scores."""
+        scores, pos_label, _ = respond(estimator, X, response_method, pos_label)
+        name = name_of(estimator, name)
+        return cls.from_predictions(
+            y,
+            scores,
+            pos_label=pos_label,
+            name=name,
+            sample_weight=sample_weight,
+            drop_intermediate=drop_intermediate,
+            ax=ax,
+            curve_kwargs=curve_kwargs,
+            plot_chance_level=plot_chance_level,
+            chance_level_kw=chance_level_kw,
+            despine=despine,
+            **kwargs,
+        )
+
+    @classmethod
     def from_predictions(
         cls,
         y_true: Values,
@@ -97,10 +133,15 @@ class PrecisionRecallDisplay(CurveDisplay):
         drop_intermediate: bool = False,
         pos_label: Label | None = None,
         name: str | None = None,
+        ax: Any = None,
+        curve_kwargs: CurveKeywords = None,
+        plot_chance_level: bool = False,
+        chance_level_kw: Keywords = None,
+        despine: bool = False,
         y_pred: Values = None,
-        **options: Any,
+        **kwargs: Any,
     ) -> Self:
-        """Compute the curve and draw it. `plot` takes the `options`; `y_pred` means `y_score`."""
+        """Compute the curve and draw it. `y_pred` means `y_score`."""
         scores = y_pred if y_score is None else y_score
         precision, recall, area, rate = _measure(
             y_true, scores, pos_label, sample_weight, drop_intermediate
@@ -113,7 +154,14 @@ class PrecisionRecallDisplay(CurveDisplay):
             pos_label=1 if pos_label is None else pos_label,
             prevalence_pos_label=rate,
         )
-        return display.plot(**options)
+        return display.plot(
+            ax=ax,
+            curve_kwargs=curve_kwargs,
+            plot_chance_level=plot_chance_level,
+            chance_level_kw=chance_level_kw,
+            despine=despine,
+            **kwargs,
+        )
 
     @classmethod
     def from_cv_results(
@@ -127,10 +175,13 @@ class PrecisionRecallDisplay(CurveDisplay):
         response_method: str = "auto",
         pos_label: Label | None = None,
         name: Names = None,
+        ax: Any = None,
+        curve_kwargs: CurveKeywords = None,
+        plot_chance_level: bool = False,
         chance_level_kwargs: Keywords = None,
-        **options: Any,
+        despine: bool = False,
     ) -> Self:
-        """A curve for each fold of `cross_validate`. `plot` takes the `options`."""
+        """A curve for each fold of `cross_validate`."""
         folds = list(held_out(cv_results, X, y, sample_weight, response_method, pos_label))
         found = [
             _measure(truth, response.scores, response.pos_label, weight, drop_intermediate)
@@ -145,4 +196,10 @@ class PrecisionRecallDisplay(CurveDisplay):
             pos_label=folds[0][1].pos_label,
             prevalence_pos_label=rates,
         )
-        return display.plot(chance_level_kw=chance_level_kwargs, **options)
+        return display.plot(
+            chance_level_kw=chance_level_kwargs,
+            ax=ax,
+            curve_kwargs=curve_kwargs,
+            plot_chance_level=plot_chance_level,
+            despine=despine,
+        )

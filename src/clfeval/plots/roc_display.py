@@ -7,7 +7,7 @@ from typing import Any, Self
 from clfeval.functions.arguments import Label, Values
 from clfeval.functions.curves import auc, roc_curve
 from clfeval.plots.display import CurveDisplay, CurveKeywords, Keywords, Names, curves_panel
-from clfeval.plots.estimators import held_out
+from clfeval.plots.estimators import held_out, name_of, respond
 
 
 class RocCurveDisplay(CurveDisplay):
@@ -47,6 +47,41 @@ class RocCurveDisplay(CurveDisplay):
         return self
 
     @classmethod
+    def from_estimator(
+        cls,
+        estimator: Any,
+        X: Values,
+        y: Values,
+        *,
+        sample_weight: Values | None = None,
+        drop_intermediate: bool = True,
+        response_method: str = "auto",
+        pos_label: Label | None = None,
+        name: str | None = None,
+        ax: Any = None,
+        curve_kwargs: CurveKeywords = None,
+        plot_chance_level: bool = False,
+        chance_level_kw: Keywords = None,
+        despine: bool = False,
+    ) -> Self:
+        """`from_predictions` on a fitted classifier's scores."""
+        scores, pos_label, _ = respond(estimator, X, response_method, pos_label)
+        name = name_of(estimator, name)
+        return cls.from_predictions(
+            y,
+            scores,
+            pos_label=pos_label,
+            name=name,
+            sample_weight=sample_weight,
+            drop_intermediate=drop_intermediate,
+            ax=ax,
+            curve_kwargs=curve_kwargs,
+            plot_chance_level=plot_chance_level,
+            chance_level_kw=chance_level_kw,
+            despine=despine,
+        )
+
+    @classmethod
     def from_predictions(
         cls,
         y_true: Values,
@@ -56,9 +91,13 @@ class RocCurveDisplay(CurveDisplay):
         drop_intermediate: bool = True,
         pos_label: Label | None = None,
         name: str | None = None,
-        **options: Any,
+        ax: Any = None,
+        curve_kwargs: CurveKeywords = None,
+        plot_chance_level: bool = False,
+        chance_level_kw: Keywords = None,
+        despine: bool = False,
     ) -> Self:
-        """Compute the curve and draw it. `plot` takes the `options`."""
+        """Compute the curve and draw it."""
         fpr, tpr, _ = roc_curve(
             y_true,
             y_score,
@@ -73,7 +112,13 @@ class RocCurveDisplay(CurveDisplay):
             name="Classifier" if name is None else name,
             pos_label=1 if pos_label is None else pos_label,
         )
-        return display.plot(**options)
+        return display.plot(
+            ax=ax,
+            curve_kwargs=curve_kwargs,
+            plot_chance_level=plot_chance_level,
+            chance_level_kw=chance_level_kw,
+            despine=despine,
+        )
 
     @classmethod
     def from_cv_results(
@@ -87,10 +132,13 @@ class RocCurveDisplay(CurveDisplay):
         response_method: str = "auto",
         pos_label: Label | None = None,
         name: Names = None,
+        ax: Any = None,
+        curve_kwargs: CurveKeywords = None,
+        plot_chance_level: bool = False,
         chance_level_kwargs: Keywords = None,
-        **options: Any,
+        despine: bool = False,
     ) -> Self:
-        """A curve for each fold of `cross_validate`. `plot` takes the `options`."""
+        """A curve for each fold of `cross_validate`."""
         fpr, tpr = [], []
         folds = list(held_out(cv_results, X, y, sample_weight, response_method, pos_label))
         pos_label = folds[0][1].pos_label
@@ -106,4 +154,10 @@ class RocCurveDisplay(CurveDisplay):
             tpr.append(up)
         areas = list(map(auc, fpr, tpr))
         display = cls(fpr=fpr, tpr=tpr, roc_auc=areas, name=name, pos_label=pos_label)
-        return display.plot(chance_level_kw=chance_level_kwargs, **options)
+        return display.plot(
+            chance_level_kw=chance_level_kwargs,
+            ax=ax,
+            curve_kwargs=curve_kwargs,
+            plot_chance_level=plot_chance_level,
+            despine=despine,
+        )

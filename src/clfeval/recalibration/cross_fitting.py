@@ -24,7 +24,7 @@ def cross_fitted(
     own = replace(rows.study.models[model], name="uncalibrated")
     if methods is None:
         methods = ["platt", "isotonic", "beta"][: 2 + own.has_probabilities]
-    for method in methods or [None]:
+    for method in methods or [""]:
         check_choice("methods", method, list(METHODS))
     note = f"Each row was recalibrated by a fit to the other {folds - 1} of {folds} folds."
     study = replace(rows.study, models=[own], by=[], segments=[], notes=[*rows.study.notes, note])

@@ -95,7 +95,7 @@ class CalibratedClassifierCV(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         **fit_params: Any,
     ) -> list[list[CalibratedPair]]:
         """The calibrated estimators of several methods, which share the estimator's fits."""
-        for method in methods or [None]:
+        for method in methods or [""]:
             check_choice("method", method, ["sigmoid", *METHODS])
         check_choice("ensemble", self.ensemble, ("auto", True, False))
         y = column_or_1d(y, warn=True)

@@ -80,7 +80,11 @@ def _paged(sheets: Sequence[Sheet]) -> Iterator[Sheet]:
     """Parts that fit, under names that Excel accepts: `Metrics`, `Metrics (2)`."""
     taken = {"history"}
     for sheet in sheets:
-        stem = re.sub(r"[\[\]:*?/\\'\x00-\x1f]", " ", sheet.name)[: LONGEST_SHEET_NAME - 6]
+        stem = re.sub(r"[\[\]:*?/\\'\x00-\x1f]", " ", sheet.name)
+        # Excel counts UTF-16 units. Six are kept for a number.
+        stem = stem.encode("utf-16-le")[: 2 * (LONGEST_SHEET_NAME - 6)].decode(
+            "utf-16-le", "ignore"
+        )
         stem, room = stem.strip() or "Table", SHEET_ROWS - len(sheet.prose) - bool(sheet.prose)
         for start in range(0, max(len(sheet.table), 1), room):
             name, number = stem, 1

@@ -8,6 +8,7 @@ import polars as pl
 
 from clfeval.base.errors import option, plural
 from clfeval.evaluation.estimate import figure
+from clfeval.evaluation.rules import Checks, Outcome
 from clfeval.evaluation.tables import confused_pair_table, confusion_cells, worst_class_table
 from clfeval.evaluation.trivial import base_rates
 from clfeval.inputs.dataset import Model, Study
@@ -245,10 +246,33 @@ def _segments(ev: "Evaluation") -> Iterator[Item]:
     yield Grid([title, *ev.models], rows)
 
 
+def _check_items(checks: Checks) -> list[Item]:
+    """Each rule with its figures. Of a long list, the first failures and the extreme passes."""
+    rules: dict[str, list[Outcome]] = {}
+    for outcome in checks.outcomes:
+        rules.setdefault(outcome.rule, []).append(outcome)
+    rows, remarks = [], {}
+    for rule, outcomes in rules.items():
+        shown = outcomes
+        if len(outcomes) > 2 * MOST_LISTED:
+            failed = [each for each in outcomes if not each.passed]
+            passed = sorted((each for each in outcomes if each.passed), key=lambda o: o.figure)
+            shown = [*failed[:MOST_LISTED], *passed[:: max(1, len(passed) - 1)]]
+            remarks[f"{rule}: {len(failed):,} of {len(outcomes):,} failed; the JSON has all."] = 0
+        for each in shown:
+            where = ", ".join(filter(None, (each.model, each.segment, each.class_)))
+            rows.append([rule, where, each.shown, "pass" if each.passed else "FAIL"])
+            if each.note and not each.passed:
+                remarks[f"{each.note} ({rule})."] = 0
+    return [Grid(["Rule", "On", "Figure", "Result"], rows), *remarks, checks.summary()[-1]]
+
+
 def extra_items(result: Any) -> Sequence[Item]:
     """A result that was added with `including`: a known table, or one with a `summary()`."""
     from clfeval.report.decision_text import table_items
 
+    if isinstance(result, Checks):
+        return _check_items(result)
     shows_itself = hasattr(type(result), "summary")
     found: Sequence[Any] = result.summary() if shows_itself else table_items(result)
     return [each if isinstance(each, str) else Grid(*each) for each in found]

@@ -22,6 +22,7 @@ def column(save):
         (["1e-3", "2E+2", ".5", "+1", "\u22122"], [0.001, 200.0, 0.5, 1.0, -2.0]),
         (["12.5%", "12.3 %", "100%", "0.5"], [0.125, 0.123, 1.0, 0.5]),
         (["12,3%", "0,5"], [0.123, 0.5]),
+        (["0.5", "#DIV/0!", "#VALUE!"], [0.5, None, None]),
         (["1,234.5", "12"], [1234.5, 12.0]),
         (["1.234,5", "1.000"], [1234.5, 1000.0]),
         (["1\u00a0234,5", "1'000"], [1234.5, 1000.0]),
@@ -46,7 +47,6 @@ def test_numbers(texts, values, column):
     ("texts", "other", "message"),
     [
         (["0.5", "about 1"], "a", "'about 1' on line 3, which is not a number"),
-        (["0.5", "#DIV/0!"], "a", "'#DIV/0!' on line 3"),
         (["$5"], "a", "not a number"),
         (["1.2.3"], "a", "not a number"),
         (["e5"], "a", "not a number"),
@@ -123,6 +123,12 @@ def test_many_values_are_not_coded(column, monkeypatch):
     ids = column([" 1", "2", "3", "4", ""], "text")
     assert (ids.dtype, ids.to_list()) == (pl.String, ["1", "2", "3", "4", None])
     assert column([" 1", "2", "3", "NA"], "label").to_list() == [1, 2, 3, None]
-    monkeypatch.setattr(cells, "MOST_CLASSES", 3)
-    with pytest.raises(InputError, match="Is it an id or a score"):
-        column(["1", "2", "3", "4"], "label")
+
+
+@pytest.mark.usefixtures("small_blocks")
+@pytest.mark.parametrize(("role", "counted"), [("label", "classes"), ("segment", "segments")])
+def test_an_id_is_refused_before_the_file_ends(role, counted, column, monkeypatch):
+    monkeypatch.setattr(type(cells.reader_for(role)), "most", 3)
+    assert column(["a", "b", "c", ""], role).to_list() == ["a", "b", "c", None]
+    with pytest.raises(InputError, match=f"limit on {counted}. Is it an id or a score"):
+        column([*map(str, range(500)), "a\tragged\trow"], role)

@@ -46,6 +46,8 @@ SAVED = {
     "export details": "Exported,2024-05-01\nModel,v2\n\n" + CLEAN,
     "comments": "# made by a script\n# seed 1\n" + CLEAN,
     "group names": "Truth,Model,\n" + CLEAN,
+    "two levels of names": "run,run,run\n" + CLEAN,
+    "windows paths": 'n,y,p,g\n"C:\\",1,0.5,"Zürich"\n"D:\\",0,0.125,NA\n"",1,0.75,north\n',
     "empty rows": "\n" + CLEAN.replace("\n0", "\n\n  \n,,\n0") + ",,\n\n",
     "only bare separators": CLEAN + ",,\n",
     "quoted empty row": CLEAN + '"","",""\n',
@@ -125,6 +127,41 @@ def test_a_row_with_gaps_is_not_an_empty_row(save, read):
 )
 def test_one_column(text, role, values, save, read):
     assert read(save(text), y=role) == [values]
+
+
+@pytest.mark.usefixtures("small_blocks")
+@pytest.mark.parametrize("gap", ["", "\n"])
+def test_escaped_quotes_far_down(gap, save, read):
+    odd = ['"say \\"hi\\", ok"', '"5\\""', '"\\"a\\"\nb"', '"x\\""y"']
+    path = save("n,y\n" + "a,0\n" * 3000 + "".join(f"{cell},1\n{gap}" for cell in odd))
+    notes, labels = read(path, n="text", y="label")
+    assert notes[3000:] == ['say "hi", ok', '5"', '"a"\nb', 'x\\"y']
+    assert labels == [0] * 3000 + [1] * 4
+
+
+@pytest.mark.parametrize(
+    ("text", "labels"),
+    [
+        ("bad,0.5\ngood,0.25\nbad,0.75\n", ["bad", "good", "bad"]),
+        ("bad,0.125\ngood,0.25\n", ["bad", "good"]),
+    ],
+)
+def test_no_header_above_text(text, labels, save, read):
+    assert read(save(text), column_1="label") == [labels]
+
+
+@pytest.mark.parametrize("names", ["0,1", "0.0,1.0", "0.5,0.75"])
+def test_numbers_as_names_beside_text(names, save, read):
+    path = save(f"y,{names}\nbad,0.125,0.875\ngood,0.25,0.75\n")
+    assert read(path, y="label") == [["bad", "good"]]
+
+
+@pytest.mark.usefixtures("small_blocks")
+def test_escaped_quotes_in_cells_that_span_blocks(save, read):
+    notes = ['a "b",\n' * (row % 7) + "c" for row in range(200)]
+    cells = (note.replace('"', '\\"') for note in notes)
+    path = save("y,n,p\n" + "1,c,0.5\n" * 40 + "".join(f'1,"{cell}",0.5\n' for cell in cells))
+    assert read(path, n="text") == [["c"] * 40 + notes]
 
 
 def test_export_details_above_two_columns(save, read):

@@ -9,7 +9,7 @@ import polars as pl
 from clfeval.analysis.calibration import Kind, Strategy
 from clfeval.charts.calibration import HISTOGRAM_BINS, Reliability, calibration_chart, round_top
 from clfeval.charts.records import Chart, dash_of
-from clfeval.charts.score_axis import score_scale
+from clfeval.charts.score_axis import linear_scale, score_scale
 from clfeval.charts.scores import histogram
 from clfeval.evaluation.calibration import reliability_table
 from clfeval.evaluation.plotting.choosing import choose, joined
@@ -47,10 +47,13 @@ def calibration(
     every = subject.each()
     views = [View(one.number, one.class_, "top" if best else None, True) for one in every]
     rankings = [one.source.ranking(view) for one, view in zip(every, views, strict=True)]
-    largest = max(score_scale(ranking).high for ranking in rankings)
-    strategy = strategy or ("quantile" if largest < _RARE else "uniform")
+    largest = max(linear_scale(ranking).high for ranking in rankings)
+    rare = largest < _RARE or all(score_scale(ranking).log for ranking in rankings)
+    strategy = strategy or ("quantile" if rare else "uniform")
     curves = [_reliability(reliability_table(ev, one, kind, bins, strategy), kind) for one in every]
-    top = round_top(max(largest, *(np.max((each.predicted, each.observed)) for each in curves)))
+    reach = max(np.max((each.predicted, each.observed)) for each in curves)
+    # Equally full bins may all lie far below the largest probabilities.
+    top = round_top(1.2 * reach if rare and kind == "bins" else max(largest, reach))
     edges = np.linspace(0, top, (HISTOGRAM_BINS if ev.rows > 1000 else HISTOGRAM_BINS // 2) + 1)
     has_ece = ev.figures.is_per_class(ev.figures.named("ece")[0]) == (every[0].class_ is not None)
     for place, (one, ranking) in enumerate(zip(every, rankings, strict=True)):

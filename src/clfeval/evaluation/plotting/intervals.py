@@ -47,7 +47,7 @@ def _check(subject: Subject, metrics: list[Metric]) -> None:
 
 
 def _direction(metric: Metric) -> str:
-    return metric.title + (f" ({metric.better} is better)" if metric.better else "")
+    return metric.title + (f", {metric.better} is better" if metric.better else "")
 
 
 def segments(
@@ -85,11 +85,11 @@ def segments(
     for k, whole, each in zip(able, overall, found, strict=True):
         name, value = shown(ev.models[k]), float(whole.value[at][0])
         label = f"{name}, all rows" if len(able) > 1 else "All rows"
-        own = (field[at][kept] for field in (each.value, each.low, each.high))
-        series.append(Estimates(*own, label=name * (len(able) > 1), colour=k))
+        own, low, high = (field[at][kept] for field in (each.value, each.low, each.high))
+        series.append(Estimates(own, low, high, name * (len(able) > 1), k))
         if np.isfinite(value):
             rules.append(Rule("x", value, label=f"{label}: {figure(value)}", colour=k, role="all"))
-    undefined = np.isnan([each.value for each in series]).all(axis=0)
+    undefined = np.ravel(np.isnan([each.value for each in series]).all(axis=0))
     rows = [
         shown(ev.segments[k], 32) + " (undefined)" * bool(blank)
         for k, blank in zip(kept, undefined, strict=True)
@@ -140,7 +140,9 @@ def comparison(
     zero, panels = Rule("x", 0.0, label="No difference", colour=GREY, role="chance"), []
     for metric in chosen:
         own = table.filter(pl.col("metric") == metric.name)
-        found = Estimates(*(own[name].to_numpy() for name in ("difference", "low", "high")))
+        found = Estimates(
+            own["difference"].to_numpy(), own["low"].to_numpy(), own["high"].to_numpy()
+        )
         rows = [
             f"{shown(name, 32)}: {'+' * (value > 0)}{figure(value)}"
             for name, value in own.select("model", "difference").rows()

@@ -10,8 +10,8 @@ from clfeval.analysis.thresholds import Goal, find_best
 from clfeval.base.errors import InputError
 from clfeval.charts.calibration import round_top
 from clfeval.charts.layout import shown
-from clfeval.charts.records import Chart, Panel, small_multiples
-from clfeval.charts.score_axis import score_scale
+from clfeval.charts.records import MOST_STACKED, Chart, Panel, small_multiples
+from clfeval.charts.score_axis import linear_scale, score_scale
 from clfeval.charts.scores import distribution_panel, ks_panel
 from clfeval.charts.thresholds import (
     Trace,
@@ -54,6 +54,12 @@ def _outcomes(subject: Subject) -> list[str]:
     return ["The rest", "The class" if study.task == "multiclass" else "Has the label"]
 
 
+def _headed(subject: Subject, one: Selection, text: str) -> str:
+    """A panel's name and figure: on two lines where the panels are narrow."""
+    narrow = len(subject.models) * len(subject.classes) > MOST_STACKED
+    return f"{subject.name(one)}\n{text}".strip() if narrow else joined(subject.name(one), text)
+
+
 def _panel_each(subject: Subject, title: str, panel: Callable[[Selection], Panel]) -> Chart:
     """Scores differ in scale from model to model, so each gets a panel of its own."""
     if len(every := subject.each()) > MOST_PANELS:
@@ -71,9 +77,7 @@ def ks(ev: "Evaluation", *, model: Any = None, segment: Any = None, class_: Any 
         ranking = one.ranking(_WHAT)
         scale, at = score_scale(ranking, ev.study.grades), float(ks_threshold(ranking))
         found = subject.figure(one, "ks", "KS", interval=len(subject.classes) == 1)
-        title = joined(
-            subject.name(one), found + ("" if math.isnan(at) else f" at {scale.name(at)}")
-        )
+        title = _headed(subject, one, found + ("" if math.isnan(at) else f" at {scale.name(at)}"))
         return ks_panel(ranking, scale, _outcomes(subject), title, _threshold_in_use(one))
 
     return _panel_each(subject, "Kolmogorov-Smirnov", panel)
@@ -123,15 +127,15 @@ def thresholds(
     level = confidence(ev) if ev.study.clusters is None else None
 
     def panel(one: Selection) -> Panel:
-        ranking, in_use = one.ranking(_WHAT), _threshold_in_use(one)
-        scale = score_scale(ranking, ev.study.grades).including(in_use)
+        scale = score_scale(ranking := one.ranking(_WHAT), ev.study.grades)
+        scale = scale.including(in_use := scale.if_near(_threshold_in_use(one)))
         found, best, title = find_best(ranking, Goal(metrics[f_name], 1)), None, ""
         if found.merit > 0:
             at, value = float(found.score), float(found.merit)
             scale, best = scale.including(at), (f"Best {f_name} (in-sample)", at, value)
             title = f"{f_name} {figure(value)} at {scale.name(at)}"
         traces = threshold_traces(ranking, scale, metrics, level)
-        return thresholds_panel(traces, scale, joined(subject.name(one), title), best, in_use)
+        return thresholds_panel(traces, scale, _headed(subject, one, title), best, in_use)
 
     return _panel_each(subject, "Metrics by threshold", panel)
 
@@ -149,7 +153,7 @@ def decision(
     for number in subject.classes:
         each = [one._replace(class_=number) for one in subject.models]
         rankings = [one.ranking(_WHAT, probabilities=True) for one in each]
-        top = round_top(max(score_scale(ranking).high for ranking in rankings))
+        top = round_top(max(linear_scale(ranking).high for ranking in rankings))
         at = np.arange(1, 100) * top / 100 if risks is None else risks
         models = []
         for one in each:

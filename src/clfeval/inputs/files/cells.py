@@ -12,6 +12,7 @@ from clfeval.inputs.files.number_cells import NO_NUMBER, NumberCells, from_spark
 from clfeval.inputs.files.table import Table, is_text
 from clfeval.inputs.frame import Role
 from clfeval.inputs.origin import Origin
+from clfeval.inputs.segments import MOST_SEGMENTS
 
 # A column with more distinct values than this in one chunk holds ids, which coding only slows.
 _MANY_VALUES = 20_000
@@ -96,23 +97,30 @@ class TextReader(ColumnReader):
         return cells
 
 
-class LabelReader(TextReader):
-    """True/false or numbers if every label is one; otherwise text."""
+class SegmentReader(TextReader):
+    """Text of a limited number of values, so that an id is refused long before the file ends."""
 
-    takes_lists = True
-    convert: Conversion | None = None
+    most, counted, remedy = MOST_SEGMENTS, "segments", "Band it first"
 
     def take(self, cells: pl.Series, origin: Origin) -> pl.Series:
         taken = super().take(cells, origin)
         self.name = origin.name
         if taken.dtype == pl.String:
-            self.known.update(taken.unique().to_list())
-        if len(self.known) > MOST_CLASSES + 1:
+            self.known.update(taken.unique().head(self.most + 2).to_list())
+        if len(self.known) > self.most + 1:
             raise InputError(
-                f"{origin.name} has more than {MOST_CLASSES:,} different values, the limit on "
-                "classes. Is it an id or a score? Name the column of labels"
+                f"{origin.name} has more than {self.most:,} different values, the limit on "
+                f"{self.counted}. Is it an id or a score? {self.remedy}"
             )
         return taken
+
+
+class LabelReader(SegmentReader):
+    """True/false or numbers if every label is one; otherwise text."""
+
+    most, counted, remedy = MOST_CLASSES, "classes", "Name the column of labels"
+    takes_lists = True
+    convert: Conversion | None = None
 
     def labels(self) -> pl.Series:
         return pl.Series(list(self.known), dtype=pl.String).drop_nulls().sort()
@@ -124,7 +132,8 @@ class LabelReader(TextReader):
 
 
 def reader_for(role: Role) -> ColumnReader:
-    return {"number": NumberReader, "label": LabelReader}.get(role, TextReader)()
+    readers = {"number": NumberReader, "label": LabelReader, "segment": SegmentReader}
+    return readers.get(role, TextReader)()
 
 
 def settle_labels(readers: Sequence[ColumnReader]) -> None:

@@ -21,7 +21,7 @@ import polars as pl
 
 from clfeval.base.errors import InputError, plural
 from clfeval.base.threads import thread_map
-from clfeval.inputs.files.dialect import find_dialect
+from clfeval.inputs.files.dialect import between_cells, double_quotes, find_separator
 from clfeval.inputs.files.header import (
     SAMPLE_ROWS,
     find_header,
@@ -54,7 +54,7 @@ class DelimitedTable(Table):
         self.path, self.name = path, name
         csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
         lines = list(islice(_lines(head), SAMPLE_ROWS))
-        self.separator, self.escape = find_dialect(lines)
+        self.separator = find_separator(lines)
         records = list(islice(self._records(iter([head]), 1, sample=True), SAMPLE_ROWS))
         rows = [record.cells for record in records]
         # Unquoted decimal commas between commas also make rows longer than their header.
@@ -92,7 +92,7 @@ class DelimitedTable(Table):
 
     def records(self) -> Iterator[tuple[Record, bool]]:
         """Every record of the file, titles and empty rows too, and whether it is a data row."""
-        blocks, line = line_blocks(self.path), 1
+        blocks, line = between_cells(line_blocks(self.path)), 1
         for block in blocks:
             for record in self._records(chain([block], blocks), line):
                 yield record, record.line > self.skipped and self._is_row(record)
@@ -105,11 +105,10 @@ class DelimitedTable(Table):
         body = filter(None, chain([head[start:]], blocks))
         # Each column of a block has a fixed cost, so a wide file needs longer blocks.
         merged = min(1 + len(self.names) // 200, 8)
-        return iter(lambda: b"".join(islice(body, merged)), b"")
+        return between_cells(iter(lambda: b"".join(islice(body, merged)), b""))
 
     def _regular(self, block: bytes, line: int, types: Types) -> Chunk | None:
-        if self.escape and self.escape.encode() in block:
-            return None
+        block = double_quotes(block, self.separator)
         steps: list[Callable[[], Any]] = [
             partial(regular_lines, block, ord(self.separator), len(self.names)),
             partial(self._parse, block, types),
@@ -176,8 +175,9 @@ class DelimitedTable(Table):
 
         def feed() -> Iterator[str]:
             for block in blocks:
-                for text in _lines(block):
-                    taken.append(text)
+                respelled = _lines(double_quotes(block, self.separator))
+                for typed, text in zip(_lines(block), respelled, strict=True):
+                    taken.append(typed)
                     yield text
                 if not taken:
                     return
@@ -191,7 +191,8 @@ class DelimitedTable(Table):
 
     def _check_quotes(self, lines: list[str], line: int) -> None:
         try:
-            next(self._reader(lines, strict=True))
+            text = double_quotes("".join(lines).encode(), self.separator)
+            next(self._reader(_lines(text), strict=True))
         except csv.Error as error:
             raise InputError(
                 f"Line {line:,} of {self.name} opens a quote that it does not close: "
@@ -201,13 +202,7 @@ class DelimitedTable(Table):
     def _reader(self, lines: Iterable[str], *, strict: bool = False) -> Iterator[list[str]]:
         if self.separator == " ":
             lines = (text.rstrip() + "\n" for text in lines)
-        return csv.reader(
-            lines,
-            delimiter=self.separator,
-            escapechar=self.escape or None,
-            skipinitialspace=True,
-            strict=strict,
-        )
+        return csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=strict)
 
     def _split(self, lines: list[str]) -> list[str]:
         return next(self._reader(lines), [])

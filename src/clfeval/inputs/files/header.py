@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from clfeval.base.errors import InputError
@@ -12,6 +13,7 @@ Row = Sequence[str]
 SAMPLE_ROWS = 200
 _MOST_DETAILS = 10
 _NUMBER = re.compile(r"\s*[-+]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?\s*%?\s*")
+_SCORE = re.compile(r"-?\d*[.,]\d{3,}([eE][-+]?\d+)?")
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|average|mean):?", re.IGNORECASE)
 
 
@@ -60,7 +62,9 @@ def find_header(rows: Sequence[Row], *, row_names: bool = False) -> Header:
             continue
         below = next((each for each in filled if each > at), at)
         # Group names above the header, or export details above a table as narrow as they are.
-        if named[below] > named[at] and _names_numbers(rows, below) and not _is_data(rows[at:]):
+        repeats = 2 * len({rows[at][column] for column in filled[at] & telling}) <= named[at]
+        is_above = repeats or named[below] > named[at]
+        if is_above and _names_numbers(rows, below) and not _is_data(rows[at:]):
             continue
         return _named(rows, _below_details(rows, at) if len(used) == 2 else at)
     return _named(rows, min(filled))
@@ -98,16 +102,25 @@ def _lacks_row_names(rows: Sequence[Row], at: int) -> bool:
 
 
 def _is_data(rows: Sequence[Row]) -> bool:
-    """Whether the first row is numbers like those below it, and not class names such as 0,1,2."""
+    """Whether the first row is like those below it, and not class names such as 0,1,2."""
     first = [cell.strip() for cell in rows[0]]
     if not all(is_number(cell) for cell in first if cell):
-        return False
+        return _is_mixed_data(first, rows[1:])
     if len(set(first)) < len(first) or not all(cell.isdigit() for cell in first if cell):
         return True
     if not first[0]:
         return False
     whole = [cell.strip().isdigit() for row in rows[1:] for cell in row[:1]]
     return 2 * sum(whole) >= len(whole)
+
+
+def _is_mixed_data(first: Row, below: Sequence[Row]) -> bool:
+    """Text beside numbers: no text heads numbers, and a label recurs or a number is a score."""
+    columns = zip(first, zip_longest(*below, fillvalue=""), strict=False)
+    texts = [(cell, column) for cell, column in columns if cell and not is_number(cell)]
+    if not has_number(first) or any(has_number(column) for _, column in texts):
+        return False
+    return any(cell in column for cell, column in texts) or any(map(_SCORE.fullmatch, first))
 
 
 def _named(rows: Sequence[Row], at: int) -> Header:

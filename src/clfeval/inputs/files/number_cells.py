@@ -12,6 +12,7 @@ from clfeval.inputs.origin import Origin
 
 # How R, Excel, SAS, pandas and databases write "no number", in lower case.
 NO_NUMBER = ["", "na", "n/a", "#n/a", "#nv", "nan", "null", "none", "<na>", ".", "\\n"]
+NO_NUMBER += ["#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]
 
 _GROUP_MARKS: dict[DecimalMark, str] = {".": ",", ",": "."}
 _SPELLINGS = {

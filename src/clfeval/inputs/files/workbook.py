@@ -82,7 +82,7 @@ def open_sheet(path: Path, name: str, sheet: str | None) -> SheetTable:
     except fastexcel.FastExcelError as error:
         raise InputError(
             f"Cannot read {name} as a workbook: {str(error).splitlines()[0]}. "
-            "Save it again as .xlsx, without a password"
+            "Save it again as .xlsx, without a password; if it is a zip archive, unpack it"
         ) from error
     tables = [table for table in tables if table.visible] or tables
     main = max(tables, key=lambda table: len(table.rows) * len(table.names))
