@@ -31,7 +31,7 @@ def test_delongs_variance_gives_a_tie_half_credit():
 
 def test_the_positive_of_two_words_is_never_guessed():
     rows = {"truth": ["ill", "well", "well", "ill"], "score": [0.7, 0.2, 0.4, 0.6]}
-    with pytest.raises(clfeval.InputError, match="'ill' and 'well'. Say which is positive"):
+    with pytest.raises(clfeval.InputError, match=r"'ill' and 'well'\. Say which is positive"):
         clfeval.evaluate(**rows)
     assert clfeval.evaluate(**rows, positive="ill")["roc_auc"].value == 1
 

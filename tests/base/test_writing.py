@@ -21,7 +21,11 @@ def test_a_link_and_permissions_survive(tmp_path):
     real.touch(0o600)
     link.symlink_to(real)
     write_text(link, "new")
-    assert (link.is_symlink(), real.read_text(), real.stat().st_mode & 0o777) == (True, "new", 0o600)
+    assert (link.is_symlink(), real.read_text(), real.stat().st_mode & 0o777) == (
+        True,
+        "new",
+        0o600,
+    )
 
 
 def test_a_place_that_cannot_be_written_is_named(tmp_path):

@@ -33,7 +33,8 @@ def test_json_holds_what_the_library_gives(run):
     found = json.loads(
         run(
             "--by region --weight w --baseline b --cost fp=1 --cost fn=4 --at-most queue_rate=0.5 "
-            "--thresholds --decision-curve --gains --reference then.csv --backtest --bands 4 --json -"
+            "--thresholds --decision-curve --gains --reference then.csv --backtest --bands 4 "
+            "--json -"
         )
     )
     ev = clfeval.evaluate(

@@ -41,9 +41,31 @@ def test_the_json_result_has_format_1s_keys_at_full_precision(tmp_path):
     ev.to_json(tmp_path / "result.json")
     result = strict((tmp_path / "result.json").read_text())
     assert (result["format"], result["task"], result["rows"]) == (1, "binary", 300)
-    keys = ["model", "segment", "class", "metric", "value", "low", "high", "std_error", "method", "note"]
+    keys = [
+        "model",
+        "segment",
+        "class",
+        "metric",
+        "value",
+        "low",
+        "high",
+        "std_error",
+        "method",
+        "note",
+    ]
     assert list(result["metrics"][0]) == keys == ev.metrics().columns
-    paired = ["model", "baseline", "segment", "class", "metric", "difference", "low", "high", "p_value", "method"]
+    paired = [
+        "model",
+        "baseline",
+        "segment",
+        "class",
+        "metric",
+        "difference",
+        "low",
+        "high",
+        "p_value",
+        "method",
+    ]
     assert set(paired) <= set(result["comparisons"][0]) == set(ev.compare().columns)
     assert result["metrics"][0]["value"] == ev["roc_auc"].value
 

@@ -39,10 +39,11 @@ def test_auc_gets_delongs_interval_on_the_logit_scale(decimals):
 CLOSED = {
     "binary": "roc_auc partial_auc average_precision brier log_loss recall f1 mcc kappa g_mean "
     "balanced_accuracy lr_plus net_benefit f1_macro",
-    "multiclass": "roc_auc_macro roc_auc_weighted roc_auc_micro roc_auc_ovo average_precision_weighted "
-    "f1_macro f1_weighted precision_micro mcc kappa g_mean accuracy brier top_2_accuracy f1 roc_auc",
-    "multilabel": "roc_auc_weighted average_precision_micro f1_macro f1_micro f1_weighted f1_samples "
-    "hamming_loss accuracy log_loss mcc",
+    "multiclass": "roc_auc_macro roc_auc_weighted roc_auc_micro roc_auc_ovo f1 roc_auc "
+    "average_precision_weighted f1_macro f1_weighted precision_micro mcc kappa g_mean accuracy "
+    "brier top_2_accuracy",
+    "multilabel": "roc_auc_weighted average_precision_micro f1_macro f1_micro f1_weighted "
+    "f1_samples hamming_loss accuracy log_loss mcc",
 }
 
 

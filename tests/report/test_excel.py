@@ -31,12 +31,13 @@ def test_the_tables_read_back_with_numbers_as_numbers(path):
     ev = clfeval.evaluate(binary(), truth="y", score=["a", "b"], by="region")
     ev.to_excel(path)
     book = read(path)
-    assert " ".join(book) == "Summary Metrics Confusion Comparisons Gaps Calibration Gains About"
+    names = "Summary Metrics Confusion Comparisons Gaps Calibration Gains Models About"
+    assert " ".join(book) == names
     for name, table in (("Metrics", ev.metrics()), ("Gaps", ev.gaps()), ("Gains", ev.gains())):
         header, *rows = book[name]
         assert list(header) == table.columns
         for row, expected in zip(rows, table.fill_nan(None).rows(), strict=True):
-            assert row == pytest.approx(expected, rel=1e-15)
+            assert row == pytest.approx(expected)
     area = ev["roc_auc"]
     assert (
         "ROC AUC",

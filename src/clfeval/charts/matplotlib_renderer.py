@@ -84,7 +84,7 @@ def _listed(ax: Any) -> list[Any]:
     """What is on the axes already and belongs in the legend."""
     legend, usual = ax.get_legend(), ax.get_legend_handles_labels()[0]
     named = {text.get_text() for text in legend.get_texts()} if legend else set()
-    return usual + [each for each in (*ax.lines, *ax.patches) if each.get_label() in named]
+    return [*usual, *(each for each in (*ax.lines, *ax.patches) if each.get_label() in named)]
 
 
 def _with_fonts(drawing: Drawing) -> Drawing:

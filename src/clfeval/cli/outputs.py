@@ -15,9 +15,9 @@ _TEXT = ("json", "markdown")
 
 def check_targets(targets: Mapping[str, str], inputs: Iterable[str | Path | None]) -> None:
     """Refuse, before any work, a target that cannot be written or is already in use."""
-    taken = {
-        Path(each).expanduser().resolve(): "an input" for each in inputs if each and each != "-"
-    }
+    if not targets:
+        return
+    taken = {part.resolve(): "an input" for each in inputs if each for part in _files(str(each))}
     if list(targets.values()).count("-") > 1:
         raise InputError("Only one output can go to standard output. Give the others a file")
     for keyword, target in targets.items():
@@ -34,6 +34,15 @@ def check_targets(targets: Mapping[str, str], inputs: Iterable[str | Path | None
                 f"{flag} is a {'folder' if path.is_dir() else 'file'}. Choose another name"
             )
         taken[path] = "another output"
+
+
+def _files(given: str) -> list[Path]:
+    """What an input stands for: itself, a folder's parts or a glob's matches."""
+    from clfeval.inputs.files.formats import reading
+    from clfeval.inputs.files.paths import find_parts, is_stream
+
+    with reading(given):
+        return [] if is_stream(given) else [part.path for part in find_parts(given)]
 
 
 def write_all(ev: "Evaluation", targets: Mapping[str, str], plot_format: str) -> str | None:

@@ -74,7 +74,7 @@ def fit(
     from clfeval.inputs.request import Request, find_parts, open_frame
     from clfeval.recalibration.methods import METHODS
 
-    _check_output(output, file)
+    check_targets({"output": output}, [file])
     _check_one_given(score, class_scores)
     given = {"trained_rate": trained_rate, "true_rate": true_rate}
     rates: dict[str, Any] = {
@@ -136,7 +136,7 @@ def apply(
     from clfeval.inputs.request import Request, find_parts
     from clfeval.recalibration.methods import load_calibrator
 
-    _check_output(output, file, calibrator)
+    check_targets({"output": output}, [file, calibrator])
     fitted = load_calibrator(calibrator)
     if score or class_scores or not fitted.columns_:
         _check_one_given(score, class_scores)
@@ -168,15 +168,6 @@ def apply(
     frame.write_with(added, output)
     empty = f" It is empty in {plural(gaps.sum(), 'row')} with no score." if gaps.any() else ""
     _say(f"Wrote {plural(len(scores), 'row')} to {output}, adding {listing(added)}.{empty}")
-
-
-def _check_output(output: str, file: str, *others: str) -> None:
-    from clfeval.inputs.files.formats import reading
-    from clfeval.inputs.files.paths import find_parts, is_stream
-
-    with reading(file):
-        parts = [] if is_stream(file) else find_parts(file)
-    check_targets({"output": output}, [*others, *(part.path for part in parts)])
 
 
 def _check_one_given(score: Text, class_scores: Texts) -> None:

@@ -36,7 +36,7 @@ def tidy(
         shape = block.estimates.value.shape
         if not (len(shape) == 2 if axis else block.split):
             return np.zeros(shape, np.int32)
-        steps: Array = np.indices(shape, np.int32, sparse=True)[axis] + 1
+        steps = np.add(np.indices(shape, np.int32, sparse=True)[axis], 1)
         return np.broadcast_to(steps, shape)
 
     segment, class_ = (joined((positions(b, axis) for b in blocks), np.int32) for axis in (0, 1))
@@ -47,7 +47,8 @@ def tidy(
         return pl.Series(words, dtype=pl.String).gather(codes[order])
 
     def numbers(field: str) -> Array:
-        return joined((getattr(block.estimates, field) for block in blocks), np.float64)[order]
+        values = joined((getattr(block.estimates, field) for block in blocks), np.float64)
+        return np.asarray(values[order])
 
     starts = np.cumsum([0, *(len(block.estimates.notes) for block in blocks)], dtype=np.int32)
     note = joined((block.estimates.note for block in blocks), np.int32) + starts[owner]

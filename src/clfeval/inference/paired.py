@@ -45,8 +45,8 @@ def differences(
     if isinstance(source, Remote):
         left = [k for k, one in enumerate(ours) if paired[k] is None and one.variance is not None]
         there = source.row_variances([model, baseline], [metrics[k] for k in left], split)
-        for k, variance in zip(left, there, strict=True):
-            paired[k] = variance
+        for k, remote in zip(left, there, strict=True):
+            paired[k] = remote
     found = []
     for metric, one, other, variance in zip(metrics, ours, theirs, paired, strict=True):
         found.append(_closed_form(metric, one, other, variance, settings.confidence))

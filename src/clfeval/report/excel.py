@@ -21,14 +21,15 @@ MOST_IN_MATRIX = 200
 
 def to_excel(ev: "Evaluation", path: str | os.PathLike[str]) -> None:
     entries = [entry for key, value in contents(ev).items() for entry in _flattened(key, value)]
-    tables = [
-        Sheet(key.replace("_", " ").replace(".", " ").capitalize(), value)
+    tables = {
+        key: Sheet(key.replace("_", " ").replace(".", " ").capitalize(), value)
         for key, value in entries
         if isinstance(value, pl.DataFrame) and len(value)
-    ]
+    }
     settings = {key: value for key, value in entries if not isinstance(value, pl.DataFrame)}
     about = Sheet("About", _mixed({"entry": settings.keys(), "value": settings.values()}))
-    write_workbook(path, [_summary(ev), *tables[:1], *_confusion(ev), *tables[1:], about])
+    first, last = ([tables.pop(key)] if key in tables else [] for key in ("metrics", "models"))
+    write_workbook(path, [_summary(ev), *first, *_confusion(ev), *tables.values(), *last, about])
 
 
 def _mixed(columns: Mapping[str, Any]) -> pl.DataFrame:
@@ -47,7 +48,7 @@ def _flattened(key: str, value: Any) -> Iterator[tuple[str, Any]]:
     elif value and all(isinstance(each, Mapping) for each in value):
         rows = [dict(cell for k, v in each.items() for cell in _flattened(k, v)) for each in value]
         names = dict.fromkeys(name for row in rows for name in row)
-        yield key, _mixed({name: (row.get(name) for row in rows) for name in names})
+        yield key, _mixed({name: [row.get(name) for row in rows] for name in names})
     else:
         for number, each in enumerate(value, 1):
             yield from _flattened(f"{key}.{number}", each)
@@ -71,7 +72,7 @@ def _summary(ev: "Evaluation") -> Sheet:
         *("Warning: " * (each.kind == "warning") + each.text for each in findings(ev)),
         *(f"Note: {note}" for note in ev.notes),
     ]
-    table = _mixed({name: (row[k] for row in rows) for k, name in enumerate(header)})
+    table = _mixed({name: [row[k] for row in rows] for k, name in enumerate(header)})
     return Sheet("Summary", table, prose=prose)
 
 

@@ -103,7 +103,8 @@ def _fill(page: Any, sheet: Sheet, styles: dict[str, Any]) -> None:
     for row, line in enumerate(sheet.prose):
         # Excel does not fit the height of merged cells.
         page.set_row(row, 15 * math.ceil(len(line) / sum(widths) + 0.1) + 3 + 6 * (row == 0))
-        page.merge_range(row, 0, row, len(widths) - 1, None)
+        if len(widths) > 1:
+            page.merge_range(row, 0, row, len(widths) - 1, None)
         _put(page, row, 0, line, styles, "prose" if row else "title")
     for k, title in enumerate(header):
         _put(page, top, k, title, styles, "header")

@@ -89,7 +89,7 @@ def test_saved_like_clean(kind, save, read):
         ("y,p\n", "no rows below its header"),
         ("", "is empty"),
         (b"\x80\x04\x95\0\0\0", "not in a format"),
-        (gzip.compress(CLEAN.encode())[:-12], "Cannot read .*whole"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "Cannot read .*whole"),
     ],
 )
 def test_refused_with_the_place(text, message, save, read):
