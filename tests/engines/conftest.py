@@ -52,11 +52,10 @@ def on_lazy(in_batches):
     return lambda parts: pl.concat([part.lazy() for part in parts])
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def dask_client():
     from distributed import Client, LocalCluster
 
-    # A killed worker's sockets are closed by the garbage collector.
     with (
         LocalCluster(
             n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None

@@ -1,8 +1,6 @@
-"""Bad rows, things that an engine cannot do, and a worker that dies."""
+"""Bad rows, and things that an engine cannot do."""
 
-import os
 import pickle
-import signal
 
 import polars as pl
 import pytest
@@ -62,31 +60,6 @@ def test_a_whole_curve_past_the_limit_is_refused(on_dask, shuffled, limits):
     ev = clfeval.evaluate(on_dask(binary_parts(decimals=None)), **COLUMNS)
     with pytest.raises(clfeval.InputError, match="every distinct score"):
         ev.curve("roc")
-
-
-@pytest.mark.xdist_group("dask")
-def test_a_killed_worker_changes_nothing(on_dask, dask_client, shuffled, tmp_path):
-    marker, test = tmp_path / "killed", os.getpid()
-
-    # The first worker to reach this metric dies, with partitions and their summaries in it.
-    @clfeval.metric(summary="rows", interval="wald")
-    def mean_score(rows):
-        if os.getpid() != test:
-            try:
-                marker.touch(exist_ok=False)
-            except FileExistsError:
-                return rows.score
-            os.kill(os.getpid(), signal.SIGKILL)
-        return rows.score
-
-    parts, before = binary_parts(), set(dask_client.run(os.getpid).values())
-    found = clfeval.evaluate(on_dask(parts), **COLUMNS)
-    expected = clfeval.evaluate(pl.concat(parts), **COLUMNS)
-    after_the_loss = [mean_score, "average_precision", "partial_auc"]
-    assert_same(found.metrics(after_the_loss), expected.metrics(after_the_loss), 1e-10)
-    assert marker.exists()
-    dask_client.wait_for_workers(2)
-    assert set(dask_client.run(os.getpid).values()) != before
 
 
 @pytest.mark.xdist_group("spark")

@@ -132,7 +132,8 @@ def test_several_labels(on_lazy):
 
 def test_gaps_between_segments(on_files):
     found, expected = both(on_files, binary_parts(), truth="y", score="a", by="region")
-    same(found.gaps(), expected.gaps())
+    same(found.gaps(["recall", "f1"]), expected.gaps(["recall", "f1"]))
+    assert found.gaps("roc_auc")["note"].str.contains("needs the rows in memory").all()
 
 
 def test_dropped_rows_are_counted(on_lazy):

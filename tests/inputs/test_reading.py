@@ -281,3 +281,11 @@ def test_inputs_are_neither_changed_nor_kept():
     assert (truth.tolist(), score.tolist(), weight.tolist()) == (Y, P, [1] * 4)
     truth[:], score[:], weight[:2] = True, 0, 9
     assert ev["roc_auc"].value == 0.75
+
+
+def test_label_columns_and_score_columns_may_each_have_an_affix():
+    frame = pl.DataFrame(
+        {"has_cat": [1, 0], "has_cow": [0, 1], "cow_prob": [0.1, 0.9], "cat_prob": [0.8, 0.3]}
+    )
+    ev = clfeval.evaluate(frame, truth=["has_cat", "has_cow"], class_scores="*_prob")
+    assert (ev.classes, ev["roc_auc_macro"].value) == (["has_cat", "has_cow"], 1)

@@ -45,11 +45,21 @@ def column_classes(
     )
 
 
+def twin_columns(columns: Sequence[str], labels: Sequence[str]) -> list[str] | None:
+    """The label of each column where the labels have an affix too: `has_cat` and `prob_cat`."""
+    words = [re.split(r"([\W_]+)", label) for label in labels]
+    head, tail = _shared_start(words), _shared_start([each[::-1] for each in words])
+    stems = ["".join(each[head : len(each) - tail]) for each in words]
+    if not all(stems) or _by_name(columns, labels) or not (found := _by_name(columns, stems)):
+        return None
+    return [labels[stems.index(stem)] for stem in found]
+
+
 def _key(text: str) -> str:
     return label_text(text).removesuffix(".0")
 
 
-def _shared_start(names: Sequence[str]) -> int:
+def _shared_start(names: Sequence[Sequence[str]]) -> int:
     letters = zip(*names, strict=False)
     return len(list(takewhile(lambda each: len(set(each)) == 1, letters)))
 

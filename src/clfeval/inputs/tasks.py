@@ -9,7 +9,7 @@ from clfeval.base.arrays import Array
 from clfeval.base.errors import InputError, listing, option
 from clfeval.base.threads import thread_map
 from clfeval.inputs import classes as rules
-from clfeval.inputs.class_columns import column_classes
+from clfeval.inputs.class_columns import column_classes, twin_columns
 from clfeval.inputs.classes import Named
 from clfeval.inputs.containers import library_of
 from clfeval.inputs.dataset import Task
@@ -126,6 +126,8 @@ def _multilabel(parts: Parts, request: Request, listed: list[str] | None) -> Cod
                 "Give one for each label"
             )
         own = _column_names(each)
+        if own and named and not listed and (twins := twin_columns(own, named)):
+            return twins
         return column_classes(own, width, labels, labels if listed or own is None else None)
 
     def flags(each: list[Part]) -> Array:
