@@ -5,7 +5,7 @@ python3 tasks.py test       run the tests; further arguments go to pytest
 python3 tasks.py lowest     run them on the lowest versions that pyproject.toml allows
 python3 tasks.py lint       run ruff, mypy and import-linter
 python3 tasks.py bench      time clfeval beside its peers; further arguments pick jobs
-python3 tasks.py docs       build the manual into site/
+python3 tasks.py docs       write the reference pages, and build the manual into site/
 """
 
 import os
@@ -26,7 +26,7 @@ TASKS = {
     "lowest": ("[test]", [TEST]),
     "lint": ("[test,lint]", ["ruff check", "ruff format --check", "mypy", "lint-imports"]),
     "bench": ("[bench]", ["python -m benchmarks"]),
-    "docs": ("[test]", ["mkdocs build --strict"]),
+    "docs": ("[test]", ["python docs/make_reference.py", "mkdocs build --strict"]),
 }
 
 

@@ -24,6 +24,7 @@ GROUPS = [
     "calibration",
     "charts",
     "processes",
+    "growth",
 ]
 PAGE = Path(__file__).parent.parent / "docs" / "benchmarks.md"
 

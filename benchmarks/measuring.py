@@ -95,16 +95,16 @@ def _first_call(call: Call) -> tuple[Any, float, float]:
     if sys.platform == "linux":
         ctypes.CDLL(None).malloc_trim(0)
         Path("/proc/self/clear_refs").write_text("5")
-        before = _peak_megabytes()
+        before = peak_megabytes()
     start = time.perf_counter()
     value = call()
     seconds = time.perf_counter() - start
     if isinstance(value, Peak):
         return value, seconds, value.megabytes
-    return value, seconds, np.nan if np.isnan(before) else _peak_megabytes() - before
+    return value, seconds, np.nan if np.isnan(before) else peak_megabytes() - before
 
 
-def _peak_megabytes() -> float:
+def peak_megabytes() -> float:
     return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1.024e-3
 
 

@@ -7,10 +7,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-import matplotlib.pyplot as plt
 import pytest
 
 import clfeval
+from docs import make_reference
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -18,11 +18,10 @@ BLOCK = re.compile(r"^```(\w+)(?: title=\"(.*?)\")?\n(.*?)^```$", re.MULTILINE |
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run(page, tmp_path, monkeypatch):
+def test_examples_run(page, tmp_path, monkeypatch, pyplot):
     """Blocks of `python`, and the `clfeval` lines of `sh`. One with a title is saved as a file."""
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
-    plt.switch_backend("agg")
     names = {"__name__": "example"}
     for language, title, text in BLOCK.findall(page.read_text(encoding="utf-8")):
         if title:
@@ -34,7 +33,6 @@ def test_examples_run(page, tmp_path, monkeypatch):
                 words = [sys.executable, "-m", *shlex.split(line, comments=True)]
                 done = subprocess.run(words, capture_output=True, text=True, check=False)
                 assert done.returncode == 0, (line, done.stdout, done.stderr)
-    plt.close("all")
 
 
 def test_the_readme_shows_what_the_example_prints(monkeypatch):
@@ -44,12 +42,15 @@ def test_the_readme_shows_what_the_example_prints(monkeypatch):
     assert printed in Path("README.md").read_text(encoding="utf-8")
 
 
-def test_the_site_builds_and_its_reference_is_complete(tmp_path):
+def test_the_reference_is_up_to_date():
+    for name, text in make_reference.pages().items():
+        assert (ROOT / "docs" / name).read_text(encoding="utf-8") == text, "Run tasks.py docs"
+
+
+def test_the_site_builds(tmp_path):
     build = [sys.executable, "-m", "mkdocs", "build", "--strict", "--site-dir", tmp_path]
     done = subprocess.run(build, cwd=ROOT, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
-    api = (tmp_path / "api.html").read_text(encoding="utf-8")
-    assert [name for name in clfeval.__all__ if f">{name}<" not in api] == []
 
 
 def test_links_outside_the_site_lead_somewhere():

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import polars as pl
@@ -51,7 +52,10 @@ def summarise(ev: "Evaluation") -> list[Item]:
 
 def what_was_read(ev: "Evaluation") -> str:
     study = ev.study
-    start = f"{study.name}: " if study.name and study.name != "the dataframe" else ""
+    # A report is sent on, and need not show the folders of the machine that made it.
+    path = PurePath(study.name or "")
+    name = path.name if path.is_absolute() else study.name
+    start = f"{name}: " if name and name != "the dataframe" else ""
     text = start + plural(study.rows, "row")
     text += f" in {plural(study.clusters, 'cluster')}" if study.clusters else ""
     if study.task == "binary":
