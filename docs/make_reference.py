@@ -14,9 +14,10 @@ from clfeval.evaluation.plotting.methods import Plots
 from clfeval.metrics.registry import METRICS
 
 MADE = "<!-- Written by make_reference.py -->\n"
-METRICS_INTRO = """K stands for a whole number and R for a rate such as 0.05. With several classes, add
-`_macro`, `_weighted`, `_micro` or `_samples` for an average. [Methods](methods.md#intervals) explains
-the intervals, and [Which metric](choosing.md) when to use what."""
+METRICS_INTRO = """\
+K stands for a whole number and R for a rate such as 0.05. With several classes, add `_macro`,
+`_weighted`, `_micro` or `_samples` for an average. [Methods](methods.md#intervals) explains the
+intervals, and [Which metric](choosing.md) when to use what."""
 FIRST = ["evaluate", "Evaluation", "Plots", "Estimate", "ThresholdChoice", "Accumulator", "metric"]
 
 
@@ -103,12 +104,19 @@ def _commands(command, name):
         yield from _commands(each, f"{name} {word}")
 
 
+def _choices(command, name):
+    """The values of a parameter whose annotation holds a `Literal`."""
+    parameters = inspect.signature(inspect.unwrap(command.callback)).parameters
+    literal = re.search(r"Literal\[(.*?)\]", str(parameters.get(name)))
+    return re.findall(r"'(\w+)'", literal[1]) if literal else []
+
+
 def command_page():
     parts = ["# The command"]
     for name, command in _commands(typer.main.get_command(app), "clfeval"):
         rows = []
         for each in command.params:
-            choices = getattr(each.type, "choices", ())
+            choices = _choices(command, each.name) if command.callback else []
             takes = "" if each.name == "file" else "|".join(choices) or each.metavar or ""
             flag = " ".join(["FILE" if each.name == "file" else each.opts[0], takes]).strip()
             default = "" if each.default is None or each.default is False else str(each.default)

@@ -59,7 +59,7 @@ def test_the_confusion_matrix_shows_scikit_learns_cells(normalize):
 
 
 def test_the_calibration_points_are_the_bins(ev, pyplot):
-    observed, predicted = calibration_curve(TRUTH, DATA["b"] + 1e-9, n_bins=10)
+    observed, predicted = calibration_curve(TRUTH, DATA["b"], n_bins=10)
     drawn = [line.get_xydata() for line in ev.plot.calibration(model="b").lines]
     expected = np.column_stack([predicted, observed])
     assert any(each.shape == expected.shape and np.allclose(each, expected) for each in drawn)

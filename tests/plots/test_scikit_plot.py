@@ -71,7 +71,7 @@ def test_calibration_curves():
 
 
 def test_a_two_class_chart_refuses_more():
-    with pytest.raises(clfeval.InputError, match="two classes"):
+    with pytest.raises(clfeval.InputError, match="is for two"):
         plots.plot_ks_statistic(MANY["y"], MANY["a"])
 
 

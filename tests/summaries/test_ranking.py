@@ -138,3 +138,19 @@ def test_a_forked_worker_can_use_threads_after_its_parent_has():
     worker.start()
     assert answers.get(timeout=60) == expected
     worker.join()
+
+
+@pytest.mark.parametrize(("rows", "decimals"), [(500, 1), (500, 12), (150_000, 4)])
+@pytest.mark.parametrize("dtype", [np.uint8, np.float64])
+def test_other_weights_need_no_new_sort(rows, decimals, dtype):
+    rng = np.random.default_rng(0)
+    truth, weights = rng.random(rows) < 0.3, rng.integers(200, size=(2, rows)).astype(dtype)
+    score = (rng.normal(size=rows) + truth).round(decimals)
+    ranking = SortedRows(scores_of(score), truth, keep_order=True).reweighted(weights)
+    for ours, theirs in (
+        (roc_auc, sk.roc_auc_score),
+        (average_precision, sk.average_precision_score),
+    ):
+        expected = [theirs(truth, score, sample_weight=each.astype(float)) for each in weights]
+        assert ours(ranking) == approx(expected, rel=1e-12)
+    assert ks(ranking) == approx([ks(rank(scores_of(score), truth, 1.0 * w)) for w in weights])

@@ -20,8 +20,9 @@ _TINY = np.finfo(np.float64).tiny
 def ratio(top: Floats, bottom: Floats) -> Floats:
     """Divide, giving NaN and no warning where the bottom is zero."""
     if isinstance(bottom, np.ndarray):
+        zero = bottom == 0
         with np.errstate(invalid="ignore"):
-            return top / (bottom if bottom.all() else np.where(bottom == 0, np.nan, bottom))
+            return top / (np.where(zero, np.nan, bottom) if np.count_nonzero(zero) else bottom)
     return top / bottom if bottom and bottom == bottom else top * np.float64("nan")
 
 
@@ -35,6 +36,18 @@ def dot(left: Array, right: Array) -> Floats:
     if left.shape[-1] <= _SERIAL_BLAS:
         return np.vecdot(left, right)
     return np.einsum("...i,...i->...", left, right)
+
+
+def sums_before(values: Array) -> Array:
+    """Running sums along the last axis, from 0 to the total.
+
+    Flags and bytes are summed as integers, which NumPy does many times faster than floats.
+    """
+    *lead, size = values.shape
+    whole = np.int32 if size < 1 << 23 else np.int64
+    sums = np.empty((*lead, size + 1), whole if values.itemsize == 1 else np.float64)
+    sums[..., 0], sums[..., 1:] = 0, values
+    return sums.cumsum(axis=-1, dtype=sums.dtype, out=sums)
 
 
 def index_type(size: int) -> type[np.signedinteger[Any]]:

@@ -7,7 +7,7 @@ import numpy as np
 import numpy.typing as npt
 
 from clfeval.base.arrays import Array
-from clfeval.base.threads import BLOCK, block_map, rows_per_block
+from clfeval.base.threads import BLOCK, LONG_BLOCK, block_map, rows_per_block
 
 
 def extremes(values: Array) -> tuple[Any, Any]:
@@ -17,7 +17,7 @@ def extremes(values: Array) -> tuple[Any, Any]:
             return values.min(), values.max()
         # On short arrays these calls cost a third of min() and max().
         return values.item(values.argmin()), values.item(values.argmax())
-    size = 2 * rows_per_block(values.size // len(values))
+    size = max(1, LONG_BLOCK * len(values) // values.size)
     found = np.array(block_map(lambda at: (values[at].min(), values[at].max()), len(values), size))
     return found.min(), found.max()
 

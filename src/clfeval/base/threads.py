@@ -10,6 +10,8 @@ from collections.abc import Callable, Sequence
 from contextvars import copy_context
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import numpy as np
+
 if TYPE_CHECKING:
     from concurrent.futures import ThreadPoolExecutor
 
@@ -17,8 +19,14 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 BLOCK = 1 << 16
+# For passes so light that, in shorter blocks, threads would spend their time queueing for Python.
+LONG_BLOCK = 4 * BLOCK
 # Waking a thread costs about as much as a pass over this many blocks.
 _FEW_BLOCKS = 4
+
+# glibc hands freed blocks back to the system, to be faulted in again for the next, until it has
+# once freed something this large. That can triple the time of a pass. No page of it is touched.
+np.empty(24 << 20, np.uint8)
 
 _pools: "dict[int, ThreadPoolExecutor]" = {}
 _local = threading.local()

@@ -29,6 +29,7 @@ from clfeval.inputs.numbers import Scores
 from clfeval.inputs.score_kinds import off_one
 from clfeval.metrics.declaration import Metric
 from clfeval.metrics.ranking import average_precision, gini, ks, partial_auc, roc_auc
+from clfeval.summaries.narrowing import rank_near_widest_gap
 from clfeval.summaries.ranking import Ranking
 from clfeval.summaries.score_tables import map_columns, rank_rows
 from clfeval.summaries.sorted_rows import rank
@@ -47,10 +48,16 @@ def read_ranking(
     return _rank_class(truth, positive_code(truth.classes, pos_label), y_score, sample_weight)
 
 
-def _rank_class(truth: Labels, code: int, y_score: Values, sample_weight: Values | None) -> Ranking:
+def _rank_class(
+    truth: Labels,
+    code: int,
+    y_score: Values,
+    sample_weight: Values | None,
+    how: Callable[[Scores, Array, Array | None], Ranking] = rank,
+) -> Ranking:
     rows = len(truth.codes)
     scores = single_scores(scores_for(rows, y_score))
-    return rank(scores, truth.is_class(code), weights_for(rows, sample_weight))
+    return how(scores, truth.is_class(code), weights_for(rows, sample_weight))
 
 
 def _defined(value: Floats, metric: Metric, substitute: float = nan) -> Any:
@@ -83,7 +90,8 @@ def ks_statistic(
     truth = read_classes(y_true, Y_TRUE)
     either = pos_label is None and len(truth.classes) <= 2
     code = 1 if either else positive_code(truth.classes, pos_label)
-    value: float = _defined(ks(_rank_class(truth, code, y_score, sample_weight)), ks)
+    ranking = _rank_class(truth, code, y_score, sample_weight, rank_near_widest_gap)
+    value: float = _defined(ks(ranking), ks)
     return value
 
 

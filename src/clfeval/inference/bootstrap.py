@@ -1,9 +1,7 @@
 """The Poisson bootstrap: a resample is a reweighting of the sorted rows, with no new sort."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import accumulate
 from statistics import NormalDist
 from typing import TypeAlias
 
@@ -26,14 +24,15 @@ from clfeval.summaries.sorted_rows import SortedRows
 Reader: TypeAlias = Callable[[Source], Sequence[Array]]
 
 _JACKKNIFE_GROUPS = 200
-_POISSON_CDF = accumulate(math.exp(-1) / math.factorial(k) for k in range(7))
-_POISSON_STEPS = [np.uint16(round(share * 2**16)) for share in _POISSON_CDF]
+# Poisson(1) in 256ths, rounded so that its mean and variance stay exactly 1. The last is for 5.
+_POISSON_SHARES = (95, 92, 49, 15, 4, 1)
+_POISSON_STEPS = np.cumsum(_POISSON_SHARES[:-1]).astype(np.uint8)
 
 
 def unit_poisson(rng: np.random.Generator, shape: tuple[int, int]) -> Array:
-    """Poisson(1) draws from 16 random bits each: several times faster than `rng.poisson`."""
+    """Poisson(1) draws from a random byte each: many times faster than `rng.poisson`."""
     size = shape[0] * shape[1]
-    bits = rng.bit_generator.random_raw(-(-size // 4)).view(np.uint16)[:size]
+    bits = rng.bit_generator.random_raw(-(-size // 8)).view(np.uint8)[:size]
     draws = (bits >= _POISSON_STEPS[0]).view(np.uint8)
     for step in _POISSON_STEPS[1:]:
         draws += (bits >= step).view(np.uint8)
@@ -66,7 +65,8 @@ class Resampler:
         copies = unit_poisson(rng, (at.stop - at.start, len(self.copies)))
         if len(self.repeated):
             means = self.copies[self.repeated]
-            copies = copies.astype(np.float64)
+            # A byte holds any draw from a mean of up to 50.
+            copies = copies if means.max() <= 50 else copies.astype(np.float64)
             copies[:, self.repeated] = rng.poisson(means, (len(copies), len(means)))
         return self._weights(copies)
 

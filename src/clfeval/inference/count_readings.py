@@ -8,6 +8,7 @@ import numpy as np
 from clfeval.base.arrays import Array, Floats, cached, ratio, ratio_or_zero
 from clfeval.base.blockwise import totals
 from clfeval.base.errors import InputError
+from clfeval.base.threads import BLOCK, blocks
 from clfeval.inference.reading import Reading
 from clfeval.inference.units import Units
 from clfeval.metrics.averages import class_mean, micro_counts
@@ -39,12 +40,15 @@ def gradient(
 ) -> Array:
     """Derivatives by tp, fp, fn and tn on a new first axis; 0 for an empty cell."""
     step = _STEP * counts.total
+    nudges = 1j * np.eye(4).reshape(4, 4, *[1] * step.ndim)
     found = []
     with np.errstate(all="ignore"):
-        for nudged in range(4):
-            cells = [c + 1j * step * (c > 0) if k == nudged else c for k, c in enumerate(counts)]
+        # All four at once, unless that would take much memory.
+        for at in blocks(4, 4 if step.size < BLOCK // 16 else 1):
+            cells = [c + own[at] * (step * (c > 0)) for own, c in zip(nudges, counts, strict=True)]
             found.append(ratio_or_zero(np.imag(formula(kind(*cells))), step))
-    return np.where(np.isfinite(found), found, 0)
+    slopes = np.concatenate(found)
+    return np.where(np.isfinite(slopes), slopes, 0)
 
 
 class CountReader:
@@ -120,6 +124,8 @@ class CountReader:
     def _shaped(self, per_class: Array) -> Array:
         return per_class[..., 0] if self.task == "binary" else per_class
 
+    # A user's own formula may divide by zero.
+    @np.errstate(divide="ignore", invalid="ignore")
     def read(self, metric: Metric, variances: bool) -> Reading:
         if metric.summary == "matrix":
             return Reading(metric(self.matrix()))

@@ -34,7 +34,7 @@ class Estimates:
 
     def remark(self, where: Floats, text: str, *, drop_interval: bool = False) -> None:
         """Put a note, in place of any earlier one, where a condition holds."""
-        if np.any(where):
+        if np.count_nonzero(where):
             where = np.broadcast_to(where, self.value.shape)
             self.note[where] = len(self.notes)
             self.notes.append(text)

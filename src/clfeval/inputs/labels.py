@@ -9,7 +9,7 @@ import numpy as np
 from clfeval.base.arrays import Array, index_type
 from clfeval.base.blockwise import extremes, fill, gather, totals
 from clfeval.base.errors import InputError, listing
-from clfeval.base.threads import BLOCK, block_map
+from clfeval.base.threads import BLOCK, LONG_BLOCK, block_map
 from clfeval.inputs.containers import library_of, one_column, to_array
 from clfeval.inputs.numbers import FILL_OR_REMOVE
 from clfeval.inputs.origin import Origin
@@ -17,6 +17,7 @@ from clfeval.inputs.origin import Origin
 GAP = -1
 # Whole numbers that span less than this, or than their count, are coded without a sort.
 _SHORT_SPAN = 1 << 16
+_GLANCE = 4096
 _FALSE_TRUE = np.array([False, True])
 _FALSE_TRUE.flags.writeable = False
 
@@ -123,17 +124,22 @@ def _from_numbers(array: Array, origin: Origin) -> Labels:
 
 def _from_pair(array: Array) -> Labels | None:
     """Code 0/1 labels, by far the most common, in one pass; None for any others."""
+    head = array[:_GLANCE]
+    flags = head == 1
+    if np.count_nonzero(flags) != np.count_nonzero(head):
+        return None
+    if len(array) > _GLANCE:
+        flags = np.empty(len(array), np.bool_)
 
-    def flag(part: Array, out: Array | None = None) -> Array | None:
-        flags: Array = np.equal(part, 1, out=out)
-        return flags if np.count_nonzero(flags) == np.count_nonzero(part) else None
+        def flag(at: slice) -> Any:
+            part, ones = array[at], np.equal(array[at], 1, out=flags[at])
+            if array.dtype.kind == "f":
+                return np.count_nonzero(ones) == np.count_nonzero(part != 0)
+            return part.view(f"u{array.itemsize}").max() <= 1
 
-    flags = flag(array[:BLOCK])
-    if flags is not None and len(array) > BLOCK:
-        every = flags = np.empty(len(array), np.bool_)
-        if any(block_map(lambda at: flag(array[at], every[at]) is None, len(array), 2 * BLOCK)):
+        if not all(block_map(flag, len(array), LONG_BLOCK)):
             return None
-    return None if flags is None else _from_flags(flags, np.array((0, 1), array.dtype))
+    return _from_flags(flags, np.array((0, 1), array.dtype))
 
 
 def _by_sorting(array: Array) -> Labels:

@@ -39,7 +39,8 @@ def chance_of_truth(rows: Rows) -> Array:
 def brier(rows: Rows) -> Floats:
     """Mean of (p - y)²: at most 1 for two classes, and summed over the classes for more."""
     if rows.score.ndim == rows.truth.ndim:
-        error = np.subtract(rows.score, rows.truth, dtype=np.float64)
+        error = rows.truth.view(np.uint8).astype(np.float64)
+        error -= rows.score
         return np.square(error, out=error)
     error = rows.score.astype(np.float64)
     error[np.arange(len(error)), rows.truth] -= 1

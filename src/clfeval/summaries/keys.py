@@ -79,17 +79,18 @@ class KeyCode:
 
     def keys(self, values: Array, positive: Array) -> Array:
         """The key of each row."""
+        return fill(
+            lambda at: self.block_keys(values[at], positive[at]), len(values), self.key_type
+        )
 
-        def encode(at: slice) -> Array:
-            levels = self._levels(values[at])
-            same = levels.itemsize == self.key_type.itemsize
-            levels = levels.view(self.key_type) if same else levels.astype(self.key_type)
-            keys: Array = levels - self.best if self.lower else self.best - levels
-            keys += keys
-            keys |= positive[at]
-            return keys
-
-        return fill(encode, len(values), self.key_type)
+    def block_keys(self, values: Array, positive: Array) -> Array:
+        levels = self._levels(values)
+        same = levels.itemsize == self.key_type.itemsize
+        levels = levels.view(self.key_type) if same else levels.astype(self.key_type)
+        keys: Array = levels - self.best if self.lower else self.best - levels
+        keys += keys
+        keys |= positive
+        return keys
 
     def scores(self, keys: Array) -> Array:
         """The scores that keys hold, in their own type."""

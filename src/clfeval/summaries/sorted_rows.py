@@ -1,17 +1,19 @@
 """Rows in memory, sorted by segment and score, that yield a ranking's cells."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from clfeval.base.arrays import Array, Floats, cached
+from clfeval.base.arrays import Array, Floats, cached, sums_before
 from clfeval.base.blockwise import gather, totals
 from clfeval.base.threads import BLOCK, thread_map
 from clfeval.inputs.numbers import Scores
 from clfeval.summaries.keys import KeyCode
 from clfeval.summaries.ranking import HeldPieces, Ranking
+from clfeval.summaries.reweighted import ReweightedRows, Sides
 from clfeval.summaries.sorting import sort_in_place, sort_with_order
 from clfeval.summaries.stretch import Cells, SingleRows
 
@@ -19,6 +21,7 @@ T = TypeVar("T")
 
 # Longer rankings make their cells anew in each pass, and so hold just their keys.
 _HELD_ROWS = 4 * BLOCK
+# An array is faster to combine with than a Python number, which has to be converted first.
 _ONE = np.array(1, np.uint8)
 
 
@@ -30,7 +33,7 @@ def _positive(keys: Array) -> Array:
 
 def _differs(keys: Array) -> Array:
     """True where the next key holds another score."""
-    scores = keys >> 1
+    scores = keys >> _ONE
     different: Array = scores[1:] != scores[:-1]
     return different
 
@@ -43,16 +46,21 @@ class Span(NamedTuple):
     sizes: Array | None = None
 
 
+_WHOLE = Span(slice(None))
+
+
 class Layout:
     """How one piece's rows fall into its cells."""
 
-    def __init__(self, keys: Array, span: Span) -> None:
+    def __init__(self, keys: Array, span: Span, untied: bool = False) -> None:
         self.keys, self.span = keys, span
         # The first row of each cell; None if every row has a score of its own.
         self.starts: Array | None = None
         # With several segments, each cell's flat position in a padded table of this shape.
         self.slots: Array | None = None
         self.shape: tuple[int, ...] = ()
+        if untied:
+            return
         if span.sizes is None and len(keys) > BLOCK and keys[0] ^ keys[-1] < 2:
             self.starts = np.zeros(1, np.intp)
             return
@@ -74,21 +82,24 @@ class Layout:
         return _positive(self.keys).astype(np.float64)
 
     @cached
+    def _edges(self) -> Array:
+        assert self.starts is not None
+        return np.concatenate((self.starts, (len(self.keys),)))
+
+    @cached
     def cell_sizes(self) -> Floats:
-        if self.starts is None:
-            return 1
-        return np.concatenate((self.starts[1:], (len(self.keys),))) - self.starts
+        return 1 if self.starts is None else self._edges[1:] - self.starts
 
     def weigh(self, weight: Array | None) -> tuple[Array, Array]:
         """The positive and negative weight in each cell, from rows' weights on the last axis."""
         if weight is None:
             if self.starts is None:
                 pos = self.labels
-            elif len(self.starts) < len(self.keys) // 4:
-                pos = np.add.reduceat(self.labels, self.starts)
-            else:  # Sums of whole numbers are exact, and this way is faster for short ties.
-                pos = self.labels.cumsum()[self.starts + self.cell_sizes - 1]
-                pos[1:] -= pos[:-1].copy()
+            elif len(self.starts) == 1:
+                pos = np.full(1, np.count_nonzero(_positive(self.keys)), np.float64)
+            else:
+                before = sums_before(_positive(self.keys)).take(self._edges)
+                pos = (before[1:] - before[:-1]).astype(np.float64)
             neg = self.cell_sizes - pos
         else:
             pos = weight * self.labels
@@ -96,6 +107,16 @@ class Layout:
             if self.starts is not None:
                 pos, neg = (np.add.reduceat(each, self.starts, axis=-1) for each in (pos, neg))
         return self.arrange(pos), self.arrange(neg)
+
+    def cells(
+        self, code: KeyCode, weight: Array | None = None, squares: Array | None = None
+    ) -> Cells:
+        if weight is None and self.starts is None and self.span.groups is None:
+            return SingleRows(lambda: code.scores(self.keys), _positive(self.keys))
+        squared = () if squares is None else self.weigh(squares)
+        cells = Cells(lambda: code.scores(self.cell_keys()), *self.weigh(weight), *squared)
+        cells.whole = weight is None
+        return cells
 
     def arrange(self, values: Array) -> Array:
         """Give per-cell values their axis of segments."""
@@ -139,6 +160,8 @@ class SortedRows:
         self.keys = self.code.keys(scores.values, positive)
         self.order: Array | None = None
         self.weight = self.squares = None
+        # The spans in which an earlier pass found no tie.
+        self._untied: set[tuple[int, int]] = set()
         if weight is None and group is None and not keep_order:
             sort_in_place(self.keys)
         else:
@@ -186,16 +209,16 @@ class SortedRows:
 
     def layout(self, number: int) -> Layout:
         span = self.spans[number]
-        return Layout(self.keys[span.rows], span)
+        ends = span.rows.start, span.rows.stop
+        layout = Layout(self.keys[span.rows], span, ends in self._untied)
+        if layout.starts is None:
+            self._untied.add(ends)
+        return layout
 
     def cells(self, number: int) -> Cells:
-        layout = self.layout(number)
-        rows, code = layout.span.rows, self.code
-        if self.weight is None and self.segments is None and layout.starts is None:
-            return SingleRows(lambda: code.scores(layout.keys), _positive(layout.keys))
-        weights = layout.weigh(None if self.weight is None else self.weight[rows])
-        squares = () if self.squares is None else layout.weigh(self.squares[rows])
-        return Cells(lambda: code.scores(layout.cell_keys()), *weights, *squares)
+        rows = self.spans[number].rows
+        weights = (None if each is None else each[rows] for each in (self.weight, self.squares))
+        return self.layout(number).cells(self.code, *weights)
 
     def totals(self) -> Sequence[Sequence[Floats]]:
         def add_up(number: int) -> Sequence[Floats]:
@@ -218,17 +241,24 @@ class SortedRows:
         return Ranking(HeldPieces(cells, self.groups, self.segments), self.lower)
 
     @cached
-    def _layouts(self) -> list[tuple[Layout, Array]]:
-        layouts = map(self.layout, range(len(self.spans)))
-        return [(each, self.code.scores(each.cell_keys())) for each in layouts]
+    def _reweighers(self) -> list[Callable[[Array], Cells]]:
+        return [self._reweigher(self.layout(number)) for number in range(len(self.spans))]
+
+    def _reweigher(self, layout: Layout) -> Callable[[Array], Cells]:
+        assert self.order is not None
+        scores, rows = self.code.scores(layout.cell_keys()), self.order[layout.span.rows]
+
+        def weigh(weight: Array) -> tuple[Array, Array]:
+            return layout.weigh(weight.take(rows, axis=-1))
+
+        if self.segments is not None:
+            return lambda weight: Cells(scores, *weigh(weight))
+        sides = Sides.of(rows, layout.keys >> 1, _positive(layout.keys))
+        return lambda weight: ReweightedRows(scores, sides, weight, partial(weigh, weight))
 
     def reweighted(self, weight: Array) -> Ranking:
         """The ranking under other weights of the rows, given on the last axis, with no new sort."""
-        assert self.order is not None
-        cells = [
-            Cells(scores, *layout.weigh(weight.take(self.order[layout.span.rows], axis=-1)))
-            for layout, scores in self._layouts
-        ]
+        cells = [reweigh(weight) for reweigh in self._reweighers]
         return Ranking(HeldPieces(cells, self.groups, self.segments), self.lower)
 
 
@@ -236,4 +266,10 @@ def rank(
     scores: Scores, positive: Array, weight: Array | None = None, lower: bool = False
 ) -> Ranking:
     """The ranking of one score against one class."""
+    if weight is None and len(positive) <= BLOCK:
+        # One piece needs none of the bookkeeping, which would cost as much as its sort.
+        code = KeyCode(scores, lower)
+        keys = code.block_keys(scores.values, positive)
+        keys.sort()
+        return Ranking.of(Layout(keys, _WHOLE).cells(code), lower)
     return SortedRows(scores, positive, weight, lower=lower).ranking()

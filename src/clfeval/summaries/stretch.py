@@ -16,6 +16,9 @@ class Cells:
     resamples. `pos_squares` and `neg_squares` sum squared weights, for variances.
     """
 
+    # Whether the weights are known to be whole numbers.
+    whole = False
+
     def __init__(
         self,
         scores: Array | Callable[[], Array],
@@ -63,8 +66,17 @@ class Cells:
         return Cells(distinct[::step], *(np.bincount(cell, each)[::step] for each in weights))
 
 
-class SingleRows(Cells):
+class LazyCells(Cells):
+    """Cells that give two of a `Stretch`'s sums without being made."""
+
+    misordered_pairs: Callable[..., Floats]
+    over_positives: Callable[..., Floats]
+
+
+class SingleRows(LazyCells):
     """Cells that each hold one row of weight 1, as untied, unweighted scores give."""
+
+    whole = True
 
     def __init__(self, scores: Callable[[], Array], positive: Array) -> None:
         self._scores, self.positive = scores, positive
@@ -84,6 +96,17 @@ class SingleRows(Cells):
         pos = np.float64(np.count_nonzero(self.positive))
         neg = len(self.positive) - pos
         return pos, neg, pos, neg
+
+    def misordered_pairs(self, place: "Place") -> Floats:
+        # Each positive's row number, less the positives before it: no running sum.
+        rows, above = self.positive.nonzero()[0], place.neg_above
+        within = int(np.add.reduce(rows)) - len(rows) * (len(rows) - 1) // 2
+        return within if type(above) is int else within + len(rows) * above[0]
+
+    def over_positives(self, term: Callable[[Array, Array], Array], place: "Place") -> Floats:
+        rows = self.positive.nonzero()[0]
+        tp = np.arange(1.0, len(rows) + 1) + place.pos_above
+        return term(tp, rows + (place.pos_above + place.neg_above + 1.0)).sum()
 
 
 class Place(NamedTuple):
@@ -122,14 +145,15 @@ class Stretch:
     @cached
     def tp(self) -> Array:
         """Positive weight at or above each score."""
-        return _running(self.pos, self.place.pos_above)
+        pos = self.cells.positive if type(self.cells) is SingleRows else self.pos
+        return running(pos, self.place.pos_above, self.cells.whole)
 
     @cached
     def fp(self) -> Array:
         """Negative weight at or above each score."""
         if type(self.cells) is SingleRows:
             return self.flagged - self.tp
-        return _running(self.neg, self.place.neg_above)
+        return running(self.neg, self.place.neg_above, self.cells.whole)
 
     @cached
     def flagged(self) -> Array:
@@ -141,20 +165,14 @@ class Stretch:
 
     def misordered_pairs(self) -> Floats:
         """Pairs of one of these positives and a negative above it. Tied pairs count half."""
-        if type(self.cells) is SingleRows:
-            # Each positive's row number, less the positives before it: no running sum.
-            rows = self.cells.positive.nonzero()[0]
-            within = int(np.add.reduce(rows)) - len(rows) * (len(rows) - 1) // 2
-            above = self.place.neg_above
-            return within if type(above) is int else within + len(rows) * above[0]
+        if isinstance(self.cells, LazyCells):
+            return self.cells.misordered_pairs(self.place)
         return dot(self.pos, self.fp) - dot(self.pos, self.neg) / 2
 
     def over_positives(self, term: Callable[[Array, Array], Array]) -> Floats:
         """The sum over the positives of `term(tp, flagged)` at each one's score."""
-        if type(self.cells) is SingleRows:
-            rows, place = self.cells.positive.nonzero()[0], self.place
-            tp = np.arange(1.0, len(rows) + 1) + place.pos_above
-            return term(tp, rows + (place.pos_above + place.neg_above + 1.0)).sum()
+        if isinstance(self.cells, LazyCells):
+            return self.cells.over_positives(term, self.place)
         return dot(self.pos, term(self.tp, self.flagged))
 
     @cached
@@ -179,8 +197,10 @@ class Stretch:
         return (values if groups is None else values[..., groups])[..., None]
 
 
-def _running(weights: Array, above: Floats) -> Array:
-    running: Array = weights.cumsum(axis=-1)
+def running(weights: Array, above: Floats, whole: bool) -> Array:
+    """Running sums from `above`. Whole numbers are summed as integers, which is much faster."""
+    sums: Array = weights.astype(np.int64 if whole else np.float64)
+    sums = sums.cumsum(axis=-1, out=sums).astype(np.float64, copy=False)
     if type(above) is not int:
-        running += above
-    return running
+        sums += above
+    return sums
