@@ -18,6 +18,8 @@ METRICS_INTRO = """\
 K stands for a whole number and R for a rate such as 0.05. With several classes, add `_macro`,
 `_weighted`, `_micro` or `_samples` for an average. [Methods](methods.md#intervals) explains the
 intervals, and [Which metric](choosing.md) when to use what."""
+# Public in Python, but only for clfeval's own use.
+INTERNAL = {"self", "origin", "output", "select_each", "fit_dataset", "column_order"}
 FIRST = ["evaluate", "Evaluation", "Plots", "Estimate", "ThresholdChoice", "Accumulator", "metric"]
 
 
@@ -51,7 +53,7 @@ def _is_ours(thing):
 
 
 def _signature(name, call):
-    own = [each for each in inspect.signature(call).parameters.values() if each.name != "self"]
+    own = [p for p in inspect.signature(call).parameters.values() if p.name not in INTERNAL]
     bare = inspect.Signature([each.replace(annotation=each.empty) for each in own])
     return "\n".join(textwrap.wrap(f"{name}{bare}", 96, subsequent_indent="    "))
 
@@ -69,7 +71,7 @@ def _members(owner):
         function = getattr(member, "fget", None) or getattr(member, "compute", member)
         if name[0] != "_" and inspect.isroutine(function) and _is_ours(function):
             shown = " ".join(_signature(name, member).split()) if function is member else name
-            if function.__doc__:
+            if function.__doc__ and name not in INTERNAL:
                 yield f"**`{shown}`**\n\n{_prose(function)}"
 
 

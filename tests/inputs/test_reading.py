@@ -289,3 +289,9 @@ def test_label_columns_and_score_columns_may_each_have_an_affix():
     )
     ev = clfeval.evaluate(frame, truth=["has_cat", "has_cow"], class_scores="*_prob")
     assert (ev.classes, ev["roc_auc_macro"].value) == (["has_cat", "has_cow"], 1)
+
+
+def test_a_glob_matches_padded_and_differently_cased_names():
+    frame = pl.DataFrame({"Y": list("abc"), " P_A": [1, 0, 0], "P_B": [0, 1, 0], "P_C ": [0, 0, 1]})
+    ev = clfeval.evaluate(frame, truth="y", class_scores="p_*")
+    assert (ev.classes, ev["accuracy"].value) == (list("abc"), 1)

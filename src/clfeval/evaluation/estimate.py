@@ -6,7 +6,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Estimate:
-    """A metric's value. Whatever is undefined is NaN, and `note` says why."""
+    """A metric's `value`, with its interval's `low`, `high`, `std_error` and `method`.
+
+    Whatever is undefined is NaN, and `note` says why.
+    """
 
     value: float
     low: float

@@ -66,13 +66,14 @@ def _shared_start(names: Sequence[Sequence[str]]) -> int:
 
 def _by_name(columns: Sequence[str], labels: Sequence[str]) -> list[str] | None:
     """Cut what the names share from both ends, until every label is one of them."""
-    head, tail = _shared_start(columns), _shared_start([name[::-1] for name in columns])
+    names = [name.strip() for name in columns]
+    head, tail = _shared_start(names), _shared_start([name[::-1] for name in names])
     for spell in (_key, lambda text: re.sub(r"[\s_.]+", " ", _key(text).lower())):
         wanted = {spell(label): label for label in labels}
         found = []
         for start in range(head + 1):
             for stop in range(tail + 1):
-                stems = [name[start : len(name) - stop] for name in columns]
+                stems = [name[start : len(name) - stop] for name in names]
                 keys = list(map(spell, stems))
                 if len(wanted) == len(labels) and wanted.keys() <= set(keys):
                     found.append([wanted.get(k, s) for k, s in zip(keys, stems, strict=True)])

@@ -158,7 +158,10 @@ class _Finder:
         if pattern in self.frame.columns or not any(mark in pattern for mark in "*?["):
             return [self.named(pattern, role)]
         taken = {part.name for part in self.wanted}
-        found = [c for c in self.frame.columns if fnmatchcase(c, pattern) and c not in taken]
+        free = [name for name in self.frame.columns if name not in taken]
+        found = [name for name in free if fnmatchcase(name, pattern)] or [
+            name for name in free if fnmatchcase(name.strip().casefold(), pattern.casefold())
+        ]
         if not found:
             raise InputError(
                 f"No column of {self.frame.name} matches {pattern!r}. "

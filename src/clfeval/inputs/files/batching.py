@@ -106,5 +106,5 @@ def _column_frames(
                 columns: list[pl.Series] = []
                 for start, size in across:
                     file.seek(start)
-                    columns += pl.read_ipc_stream(file.read(size))
+                    columns.extend(pl.read_ipc_stream(file.read(size)))
                 yield pl.DataFrame(columns)
