@@ -59,7 +59,9 @@ def on_dask(path: str) -> None:
     import dask.dataframe as dd
     from distributed import Client
 
-    with Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None):
+    with Client(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    ):
         clfeval.evaluate(dd.read_parquet(path), **COLUMNS).metrics()
 
 

@@ -1,8 +1,6 @@
 """The manual's examples run, and its site builds with no broken link."""
 
 import re
-import shlex
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,28 +9,15 @@ import pytest
 
 import clfeval
 from docs import make_reference
+from tests.manual import ROOT, run_examples
 
-ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/**/*.md"))]
-BLOCK = re.compile(r"^```(\w+)(?: title=\"(.*?)\")?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+# The page on scale runs among the engines' tests.
+PAGES = sorted({*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")} - {ROOT / "docs/scale.md"})
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch, pyplot):
-    """Blocks of `python`, and the `clfeval` lines of `sh`. One with a title is saved as a file."""
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    monkeypatch.chdir(tmp_path)
-    names = {"__name__": "example"}
-    for language, title, text in BLOCK.findall(page.read_text(encoding="utf-8")):
-        if title:
-            Path(title).write_text(text, encoding="utf-8")
-        elif language == "python":
-            exec(compile(text, page.name, "exec"), names)
-        for line in text.replace("\\\n", " ").splitlines() if language == "sh" else ():
-            if line.startswith("clfeval "):
-                words = [sys.executable, "-m", *shlex.split(line, comments=True)]
-                done = subprocess.run(words, capture_output=True, text=True, check=False)
-                assert done.returncode == 0, (line, done.stdout, done.stderr)
+    run_examples(page, tmp_path, monkeypatch)
 
 
 def test_the_readme_shows_what_the_example_prints(monkeypatch):

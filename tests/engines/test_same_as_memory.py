@@ -142,3 +142,23 @@ def test_dropped_rows_are_counted(on_lazy):
     found, expected = both(on_lazy, parts, truth="y", score="a", missing="drop", metrics=USUAL)
     assert found.study.dropped == np.count_nonzero(pl.concat(parts)["site"] <= 3) > 0
     same(found.metrics(), expected.metrics())
+
+
+def test_one_segments_tables(on_lazy, shuffled):
+    found, expected = both(on_lazy, binary_parts(), truth="y", score="a", by="region", metrics=[])
+    for table in (
+        lambda ev: ev.gains(segment="west"),
+        lambda ev: ev.gains(4, by_segment=True),
+        lambda ev: ev.stability(reference_segment="east"),
+        lambda ev: ev.backtest(),
+    ):
+        same(table(found), table(expected))
+
+
+def test_a_ranges_blocks_become_longer_pieces(on_lazy, limits, monkeypatch):
+    monkeypatch.setattr("clfeval.summaries.sorted_rows.BLOCK", 16)
+    limits(held=40, range=128, pieces=2)
+    parts = binary_parts(decimals=None)
+    found, expected = both(on_lazy, parts, truth="y", score=["a", "b"], metrics=RANKING)
+    same(found.metrics(), expected.metrics())
+    same(found.compare(), expected.compare())

@@ -142,3 +142,33 @@ def test_odd_inputs_still_draw(rows):
 def test_a_chart_that_cannot_be_drawn_says_why(call, message):
     with pytest.raises(clfeval.InputError, match=message):
         call(clfeval.evaluate(truth=TRUTH, score=SCORE * 1000).plot)
+
+
+def test_of_many_classes_the_worst_are_shown():
+    data = multiclass(3000, 30)
+    ev = clfeval.evaluate(truth=data["y"], score=data["a"], metrics=[])
+    areas = sk.roc_auc_score(data["y"], data["a"], multi_class="ovr", average=None)
+    found = chart(ev, "roc")
+    assert "6 worst of 30" in found.title
+    names = [line.label.partition(":")[0] for line in found.panels[0].find("data")]
+    assert names[:6] == list(map(str, areas.argsort()[:6]))
+    assert "of 30 classes" in to_svg(chart(ev, "confusion"))
+
+
+def test_of_many_segments_some_are_shown():
+    data = binary(3000)
+    ev = clfeval.evaluate(truth=data["y"], score=data["a"], by=np.arange(3000) % 60, metrics=[])
+    found = chart(ev, "segments")
+    assert (len(found.panels[0].find("data")[0].x), "of 60" in found.title) == (20, True)
+
+
+def test_one_axes_is_divided_for_several_panels(ev, pyplot):
+    figure, ax = pyplot.subplots()
+    assert list(ev.plot.ks(ax=ax)) == figure.axes != [ax]
+
+
+def test_letters_that_no_font_has_get_one_warning(pyplot):
+    ev = clfeval.evaluate(truth=TRUTH, score={"\U0010fffa": SCORE, "b": SCORE}, metrics=[])
+    with pytest.warns(UserWarning, match="No installed font") as caught:
+        ev.plot.roc()
+    assert len(caught) == 1
