@@ -60,3 +60,10 @@ def test_users_text_stays_text():
 )
 def test_rounding_never_hides_imperfection(value, text):
     assert figure(value) == text
+
+
+def test_each_metric_that_was_asked_for_is_shown_by_segment():
+    ev = clfeval.evaluate(binary(), truth="y", score="a", by="region", metrics=["gini", "ks"])
+    by_ks = str(ev).partition("KS by region")[2]
+    assert "Gini by region" in str(ev)
+    assert f"{ev.get('ks', segment='west'):.3f}" in by_ks

@@ -14,10 +14,8 @@ from clfeval.base import threads
 from clfeval.inputs.numbers import read_scores
 from clfeval.inputs.origin import Origin
 from clfeval.metrics.ranking import average_precision, ks, roc_auc
-from clfeval.summaries.ranking import Ranking
 from clfeval.summaries.sorted_rows import SortedRows, rank
 from clfeval.summaries.sorting import sort_with_order
-from clfeval.summaries.stretch import Cells
 from tests.samples import pair_credit
 
 LONG = 300_000
@@ -96,15 +94,6 @@ def test_keys_that_collide_in_their_high_bits_are_put_right(spread):
     ordered, order = sort_with_order(keys, 64)
     assert (order == keys.argsort(kind="stable")).all()
     assert (ordered == np.sort(keys)).all()
-
-
-def test_merged_cells_equal_the_whole():
-    rng = np.random.default_rng(0)
-    truth, score = rng.random(500) < 0.4, rng.integers(30, size=500)
-    parts = [
-        rank(scores_of(score[at]), truth[at]).whole().cells for at in np.split(np.arange(500), 5)
-    ]
-    assert roc_auc(Ranking.of(Cells.merge(parts))) == approx(pair_credit(truth, score).mean())
 
 
 def long_evaluation(_=None):

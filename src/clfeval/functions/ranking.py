@@ -35,7 +35,6 @@ from clfeval.summaries.score_tables import map_columns, rank_rows
 from clfeval.summaries.sorted_rows import rank
 
 Average: TypeAlias = Literal["micro", "macro", "samples", "weighted"] | None
-Formula: TypeAlias = Callable[[Ranking], Floats]
 
 _AVERAGES = ("macro", "micro", "weighted", "samples", None)
 

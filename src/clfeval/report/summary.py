@@ -232,13 +232,13 @@ def _comparisons(ev: "Evaluation") -> Iterator[Item]:
 
 
 def _segments(ev: "Evaluation") -> Iterator[Item]:
-    if not ev.segments or not (metrics := _key_metrics(ev, 1)):
-        return
-    metric, names, title = (
-        metrics[0],
-        ev.segments,
-        f"{metrics[0].title} by {', '.join(ev.study.by)}",
-    )
+    """The main metric, or the first few of those that were asked for."""
+    metrics = _key_metrics(ev, 1 if ev.settings.metrics is None else 3) if ev.segments else []
+    return (_by_segment(ev, metric) for metric in metrics)
+
+
+def _by_segment(ev: "Evaluation", metric: Metric) -> Grid:
+    names, title = ev.segments, f"{metric.title} by {', '.join(ev.study.by)}"
     if len(names) > MOST_LISTED + 2:
         table = ev.metric_table(metric).filter(pl.col("model") == ev.baseline).drop_nulls("segment")
         worst = table.drop_nans("value").sort(
@@ -247,7 +247,7 @@ def _segments(ev: "Evaluation") -> Iterator[Item]:
         title += f": the worst of {len(names):,}"
         names = worst["segment"].head(MOST_LISTED // 2).to_list()
     rows = [[name, *(cell(ev, metric, model=m, segment=name) for m in ev.models)] for name in names]
-    yield Grid([title, *ev.models], rows)
+    return Grid([title, *ev.models], rows)
 
 
 def _check_items(checks: Checks) -> list[Item]:

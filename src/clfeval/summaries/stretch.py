@@ -57,14 +57,6 @@ class Cells:
         columns = zip(*(part.columns() for part in parts), strict=True)
         return Cells(*(np.concatenate(column, axis=-1) for column in columns))
 
-    @staticmethod
-    def merge(parts: Sequence["Cells"], lower: bool = False) -> "Cells":
-        """The cells of all the parts' rows together, pooled by score."""
-        scores, *weights = Cells.join(parts).columns()
-        distinct, cell = np.unique(scores, return_inverse=True)
-        step = 1 if lower else -1
-        return Cells(distinct[::step], *(np.bincount(cell, each)[::step] for each in weights))
-
 
 class LazyCells(Cells):
     """Cells that give two of a `Stretch`'s sums without being made."""
