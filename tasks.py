@@ -23,7 +23,8 @@ TEST = "pytest -q -n 2 --dist loadgroup"
 TASKS = {
     "example": ("", [EXAMPLE]),
     "test": ("[test]", [TEST]),
-    "lowest": ("[test]", [TEST]),
+    # Old libraries call what their own newer dependencies have deprecated.
+    "lowest": ("[test]", [f"{TEST} -W ignore::DeprecationWarning"]),
     "lint": ("[test,lint]", ["ruff check", "ruff format --check", "mypy", "lint-imports"]),
     "bench": ("[bench]", ["python -m benchmarks"]),
     "docs": ("[test]", ["python docs/make_reference.py", "mkdocs build --strict"]),

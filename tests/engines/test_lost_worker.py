@@ -14,7 +14,7 @@ COLUMNS = {"truth": "y", "score": "a", "metrics": ["roc_auc", "ks", "brier"]}
 
 
 @pytest.mark.xdist_group("dask")
-# The dead worker's sockets are left to the garbage collector.
+# Dask warns while it replaces the worker, and an error there would stop it.
 @pytest.mark.filterwarnings("ignore")
 def test_a_killed_worker_changes_nothing(on_dask, dask_client, shuffled, tmp_path):
     marker, test = tmp_path / "killed", os.getpid()
@@ -36,4 +36,6 @@ def test_a_killed_worker_changes_nothing(on_dask, dask_client, shuffled, tmp_pat
     after_the_loss = [mean_score, "average_precision", "partial_auc"]
     assert_same(found.metrics(after_the_loss), expected.metrics(after_the_loss), 1e-10)
     assert marker.exists()
+    # A cluster that is closed while it replaces a worker can hang.
+    dask_client.wait_for_workers(2, timeout=120)
     assert set(dask_client.run(os.getpid).values()) != before

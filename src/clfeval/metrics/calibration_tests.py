@@ -102,5 +102,5 @@ def hosmer_lemeshow_p_value(ranking: Ranking, *, bins: int = 10) -> Floats:
         statistic = groups.sum(ratio_or_zero(gap**2, noise)) / ranking.design_effect
     wrong = (groups.mean == 0) & (groups.pos > 0) | (groups.mean == 1) & (groups.neg > 0)
     freedom = groups.sum(noise > 0)
-    chance = chdtrc(np.where(freedom > 0, freedom, np.nan), statistic)
+    chance = np.where(freedom > 0, chdtrc(np.maximum(freedom, 1), statistic), np.nan)
     return np.where(groups.sum(wrong) > 0, 0.0, chance)[()]
