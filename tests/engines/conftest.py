@@ -60,7 +60,7 @@ def dask_client():
         LocalCluster(
             n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
         ) as cluster,
-        Client(cluster, set_as_default=False) as client,
+        Client(cluster) as client,
     ):
         yield client
 
@@ -75,7 +75,7 @@ def on_dask(dask_client):
         return dd.from_delayed([dask.delayed(each) for each in frames], frames[0].head(0))
 
     # Dask would otherwise turn the lists of class scores into text.
-    with dask.config.set({"scheduler": dask_client, "dataframe.convert-string": False}):
+    with dask.config.set({"dataframe.convert-string": False}):
         yield make
 
 

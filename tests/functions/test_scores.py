@@ -158,7 +158,9 @@ def test_label_rankings(name):
     for rng in trials(30):
         truth = indicators(rng, pick(rng, [3, 12]), pick(rng, [2, 5, 70]))
         weight, score = weights(rng, len(truth)), scores(rng, truth.shape)
-        compare(rng, name, truth, score, sample_weight=weight)
+        # The original ranks and divides in the scores' own type.
+        rtol = 1e-6 if score.dtype == np.float32 else 1e-9
+        compare(rng, name, truth, score, sample_weight=weight, rtol=rtol)
 
 
 def test_row_rankings_across_blocks():
