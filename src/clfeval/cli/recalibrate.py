@@ -166,7 +166,7 @@ def apply(
         pairs = zip(fitted.classes_, chances.T, strict=True)
         added = {f"{column or 'calibrated'}_{name}": values for name, values in pairs}
     frame.write_with(added, output)
-    empty = f" It is empty in {plural(gaps.sum(), 'row')} with no score." if gaps.any() else ""
+    empty = f" It is empty in {plural(int(gaps.sum()), 'row')} with no score." if gaps.any() else ""
     _say(f"Wrote {plural(len(scores), 'row')} to {output}, adding {listing(added)}.{empty}")
 
 

@@ -25,7 +25,7 @@ class Units:
     def add_up(self, values: Array) -> Array:
         """The sum of a per-row value."""
         if self.group is None:
-            return np.atleast_1d(values.sum())
+            return np.array([values.sum()])
         return totals(self.group, len(values), self.groups, values)
 
     def spread(self, values: Array) -> Floats:
@@ -72,7 +72,7 @@ class Units:
             found = self.unit_totals(influence)
             return self.between(found, found)
         if self.group is None and self.rows.weight is None:
-            return np.atleast_1d(dot(influence, influence))
+            return np.array([dot(influence, influence)])
         return self.add_up(self.squared(influence))
 
 

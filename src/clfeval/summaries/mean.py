@@ -98,7 +98,7 @@ def moments(
 
         def add_up(terms: Array) -> Array:
             if group is None:
-                return np.atleast_1d(terms.sum())
+                return np.array([terms.sum()])
             return totals(group[at], len(terms), groups, terms)
 
         mass, total = add_up(plain), add_up(plain * values)
