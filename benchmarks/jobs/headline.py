@@ -38,6 +38,7 @@ def calls(rows: int, rng: np.random.Generator) -> dict[str, Job]:
     add("confusion_matrix", peers.confusion_matrix, {large: 2}, truth, predicted)
     add("log_loss", peers.log_loss, {large: 2.5}, truth, score)
     add("brier_score_loss", peers.brier, {large: 2}, truth, score)
+    add("brier_score_loss", peers.brier, {large: 2}, truth == 1, score, task=", bool labels")
     if rows == 50_000:
         many, task = data.multiclass(rows, 100, rng), ", 100 classes against the rest"
         add("roc_auc_score", None, {rows: 8}, *many, task=task, multi_class="ovr")

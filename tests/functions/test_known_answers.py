@@ -169,3 +169,16 @@ def test_too_few_names_lose_no_class():
             [0, 1], [0, 1], labels=[0, 1], target_names=["a"], output_dict=True
         )
     assert list(report)[:2] == ["a", "1"]
+
+
+@pytest.mark.parametrize(
+    "name", ["log_loss", "brier_score_loss", "d2_log_loss_score", "d2_brier_score"]
+)
+@pytest.mark.parametrize(
+    ("value", "problem"), [(np.nan, "no value"), (np.inf, "an infinite"), (-0.1, "outside 0 to 1")]
+)
+def test_a_bad_probability_in_a_late_block_is_found(name, value, problem):
+    chances = np.full(1_200_000, 0.5)
+    chances[1_100_000] = value
+    with pytest.raises(clfeval.InputError, match=f"{problem}.*1,?100,?000"):
+        getattr(clfeval, name)(np.arange(len(chances)) % 2, chances)

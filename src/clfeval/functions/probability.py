@@ -33,7 +33,7 @@ from clfeval.functions.targets import (
     row_count,
 )
 from clfeval.inputs.labels import Labels
-from clfeval.inputs.numbers import check_probabilities
+from clfeval.inputs.numbers import check_probabilities, read_scores, to_numbers
 from clfeval.inputs.origin import Origin
 from clfeval.inputs.score_kinds import off_one
 from clfeval.metrics import losses
@@ -46,7 +46,10 @@ _Y_PROBA, _Y_PROB = Origin("y_proba"), Origin("y_prob")
 
 
 class Forecasts(NamedTuple):
-    """Probabilities beside flags, class codes or a table that marks the true classes."""
+    """Probabilities beside flags, class codes or a table that marks the true classes.
+
+    They are checked as they are averaged, which reads them from memory once instead of twice.
+    """
 
     rows: Rows
     weight: Array | None
@@ -56,17 +59,25 @@ class Forecasts(NamedTuple):
         dtype = self.rows.score.dtype
         return float(np.finfo(dtype).eps) if dtype.kind == "f" else losses.EPSILON
 
+    def _mean(self, formula: Callable[[Rows], Array], normalize: bool = True) -> float:
+        def checked(rows: Rows) -> Array:
+            if not (rows.score.min() >= 0 and rows.score.max() <= 1):
+                check_probabilities(read_scores(self.rows.score, _Y_PROBA), _Y_PROBA)
+            return formula(rows)
+
+        return row_mean(checked, *self, normalize)
+
     def log_loss(self, normalize: bool = True) -> float:
         formula = partial(losses.log_loss, clip=self.epsilon)
         if self.rows.truth.ndim == 1:
-            return row_mean(formula, *self, normalize)
-        return row_mean(lambda rows: (formula(rows) * rows.truth).sum(axis=1), *self, normalize)
+            return self._mean(formula, normalize)
+        return self._mean(lambda rows: (formula(rows) * rows.truth).sum(axis=1), normalize)
 
     def brier(self) -> float:
         """Summed over the classes, also when there are two."""
         if self.rows.truth.ndim > 1:
-            return row_mean(lambda rows: losses.brier(rows).sum(axis=1), *self)
-        return row_mean(losses.brier, *self) * (2 if self.rows.score.ndim == 1 else 1)
+            return self._mean(lambda rows: losses.brier(rows).sum(axis=1))
+        return self._mean(losses.brier) * (2 if self.rows.score.ndim == 1 else 1)
 
     def shares(self) -> Array:
         """How common each class is."""
@@ -88,9 +99,12 @@ def _read(
 ) -> Forecasts:
     """`positive` flags the class that a single column is for; by default the greater label."""
     rows = row_count(truth)
-    scores, weight = scores_for(rows, y_proba, _Y_PROBA), weights_for(rows, sample_weight)
-    check_probabilities(scores, _Y_PROBA)
-    chances = scores.values
+    chances, weight = to_numbers(y_proba, _Y_PROBA), weights_for(rows, sample_weight)
+    table = None
+    if chances.shape != (rows,):
+        scores = scores_for(rows, chances, _Y_PROBA)
+        check_probabilities(scores, _Y_PROBA)
+        chances, table = scores.values, scores if scores.values.ndim > 1 else None
     if not isinstance(truth, Labels):
         chances = chances if chances.ndim > 1 else np.column_stack([1 - chances, chances])
         check_same_shape(truth, chances, _Y_PROBA)
@@ -103,7 +117,7 @@ def _read(
         codes = column_codes(truth, labels, 2, _Y_PROBA, strict=False)
         marks = codes.view(np.bool_) if codes.itemsize == 1 else codes == 1
     forecasts = Forecasts(Rows(marks, chances), weight)
-    if scores.values.ndim > 1 and (stray := off_one(scores, forecasts.epsilon**0.5)).any():
+    if table is not None and (stray := off_one(table, forecasts.epsilon**0.5)).any():
         fault = _Y_PROBA.fault(stray, "a sum other than 1", "Give each class's probability")
         warn(str(fault), UserWarning)
     return forecasts
