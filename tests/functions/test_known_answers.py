@@ -180,5 +180,5 @@ def test_too_few_names_lose_no_class():
 def test_a_bad_probability_in_a_late_block_is_found(name, value, problem):
     chances = np.full(1_200_000, 0.5)
     chances[1_100_000] = value
-    with pytest.raises(clfeval.InputError, match=f"{problem}.*1,?100,?000"):
-        getattr(clfeval, name)(np.arange(len(chances)) % 2, chances)
+    with pytest.raises(c.InputError, match=f"{problem}.*1,100,000"):
+        getattr(c, name)(np.arange(len(chances)) % 2, chances)
