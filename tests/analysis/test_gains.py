@@ -35,7 +35,7 @@ def core(table):
     return table["min_score", "max_score", "rows", "positives"].to_numpy()
 
 
-@settings(max_examples=100, derandomize=True, deadline=None)
+@settings(max_examples=100)
 @given(
     st.lists(st.tuples(st.integers(0, 1), st.integers(0, 12), st.integers(1, 5)), min_size=1),
     st.integers(1, 8),

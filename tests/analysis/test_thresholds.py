@@ -73,7 +73,7 @@ def cells_of(figures):
     return tuple(figures[name] for name in CELLS)
 
 
-@settings(max_examples=150, derandomize=True, deadline=None)
+@settings(max_examples=150)
 @given(
     st.lists(st.tuples(st.integers(0, 1), st.integers(0, 7), st.integers(1, 4)), min_size=2),
     st.sampled_from(GOALS),

@@ -17,7 +17,7 @@ def columns(data, **names):
     return {"truth": data["y"], "score": data["a"], **{k: data[v] for k, v in names.items()}}
 
 
-@settings(max_examples=20, deadline=None, derandomize=True)
+@settings(max_examples=20)
 @given(st.sampled_from(list(TASKS)), st.lists(st.integers(0, 300), max_size=5), st.booleans())
 def test_batches_in_two_workers_equal_the_whole(task, cuts, designed):
     data = TASKS[task]()

@@ -11,7 +11,7 @@ from clfeval import evaluate
 from clfeval.base.errors import InputError
 from clfeval.evaluation.rules import check, parse_rule
 
-seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
+seeded = settings(max_examples=150)
 METRICS = {"auc": "roc_auc", "F1_macro": "f1_macro", "recall_at_fpr_0.05": "recall_at_fpr_0.05"}
 ENDINGS = {"": "value", ".low": "low", ".difference": "difference", ".difference.high": "high"}
 NAMES = st.text("aé <>=,[].:'0", min_size=1, max_size=8)

@@ -15,7 +15,7 @@ def fitted(pos, neg):
     return np.broadcast_to(ranking.map(blocks.spread(blocks.rate))[0], pos.shape)
 
 
-@settings(derandomize=True, deadline=None, max_examples=60, database=None)
+@settings(max_examples=60)
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3)), min_size=1, max_size=12))
 def test_the_fit_is_the_min_max_of_block_rates(cells):
     pos, neg = np.array(cells, float).T

@@ -179,7 +179,7 @@ def test_weights_are_repeats_and_order_does_not_matter(method, make):
 
 
 @each_method
-@settings(derandomize=True, deadline=None, max_examples=40, database=None)
+@settings(max_examples=40)
 @given(
     st.lists(
         st.sampled_from([0, 1e-300, 1e-9, 0.2, 0.5, 0.7, 1 - 1e-16, 1]), min_size=2, max_size=6

@@ -37,7 +37,10 @@ def test_the_tables_read_back_with_numbers_as_numbers(path):
         header, *rows = book[name]
         assert list(header) == table.columns
         for row, expected in zip(rows, table.fill_nan(None).rows(), strict=True):
-            assert row == pytest.approx(expected)
+            assert list(row) == [
+                pytest.approx(cell, rel=1e-15) if isinstance(cell, float) else cell
+                for cell in expected
+            ]
     area = ev["roc_auc"]
     assert (
         "ROC AUC",

@@ -25,7 +25,7 @@ def scores_of(values):
     return read_scores(values, Origin("score"))
 
 
-@settings(derandomize=True, deadline=None, max_examples=300, database=None)
+@settings(max_examples=300)
 @given(st.data(), st.sampled_from(["f2", "f4", "f8", "i1", "i4", "i8", "u1", "u8"]), st.booleans())
 def test_keys_lose_no_bit_of_any_score(data, dtype, lower):
     finite = hnp.from_dtype(np.dtype(dtype), allow_nan=False, allow_infinity=False)

@@ -17,7 +17,7 @@ def extremes(values: Array) -> tuple[Any, Any]:
             return values.min(), values.max()
         # On short arrays these calls cost a third of min() and max().
         return values.item(values.argmin()), values.item(values.argmax())
-    size = max(1, LONG_BLOCK * len(values) // values.size)
+    size = rows_per_block(values.size // len(values), LONG_BLOCK)
     found = np.array(block_map(lambda at: (values[at].min(), values[at].max()), len(values), size))
     return found.min(), found.max()
 

@@ -87,6 +87,6 @@ def block_map(work: Callable[[slice], R], rows: int, size: int = BLOCK) -> list[
     return thread_map(work, blocks(rows, size), at_least=_FEW_BLOCKS)
 
 
-def rows_per_block(width: int) -> int:
+def rows_per_block(width: int, block: int = BLOCK) -> int:
     """How many rows of `width` values make a block."""
-    return max(1, BLOCK // max(width, 1))
+    return max(1, block // max(width, 1))

@@ -95,12 +95,15 @@ class Checks:
     def __repr__(self) -> str:
         return "\n".join(self.summary())
 
-    def summary(self) -> list[str]:
-        """A line for each outcome, and the verdict."""
+    @property
+    def verdict(self) -> str:
         failed = sum(not each.passed for each in self.outcomes)
         checks = plural(len(self.outcomes), "check")
-        verdict = f"{failed:,} of {checks} failed" if failed else f"{checks} passed"
-        return [*map(_line, self.outcomes), verdict]
+        return f"{failed:,} of {checks} failed" if failed else f"{checks} passed"
+
+    def summary(self) -> list[str]:
+        """A line for each outcome, and the verdict."""
+        return [*map(_line, self.outcomes), self.verdict]
 
     def to_dict(self) -> dict[str, Any]:
         keys = ("rule", "model", "segment", "class", "figure", "passed", "note")

@@ -48,7 +48,7 @@ _Y_PROBA, _Y_PROB = Origin("y_proba"), Origin("y_prob")
 class Forecasts(NamedTuple):
     """Probabilities beside flags, class codes or a table that marks the true classes.
 
-    They are checked as they are averaged, which reads them from memory once instead of twice.
+    A single column is checked as it is averaged, which reads it from memory once, not twice.
     """
 
     rows: Rows
@@ -61,7 +61,7 @@ class Forecasts(NamedTuple):
 
     def _mean(self, formula: Callable[[Rows], Array], normalize: bool = True) -> float:
         def checked(rows: Rows) -> Array:
-            if not (rows.score.min() >= 0 and rows.score.max() <= 1):
+            if rows.score.ndim == 1 and not (rows.score.min() >= 0 and rows.score.max() <= 1):
                 check_probabilities(read_scores(self.rows.score, _Y_PROBA), _Y_PROBA)
             return formula(rows)
 
@@ -101,7 +101,7 @@ def _read(
     rows = row_count(truth)
     chances, weight = to_numbers(y_proba, _Y_PROBA), weights_for(rows, sample_weight)
     table = None
-    if chances.shape != (rows,):
+    if chances.shape != (rows,) or not isinstance(truth, Labels):
         scores = scores_for(rows, chances, _Y_PROBA)
         check_probabilities(scores, _Y_PROBA)
         chances, table = scores.values, scores if scores.values.ndim > 1 else None

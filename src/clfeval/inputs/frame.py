@@ -1,6 +1,7 @@
 """What evaluate() needs of a dataframe or a file: named columns."""
 
 from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
 from typing import Any, Literal, Protocol, TypeAlias
 
 from clfeval.base.errors import InputError, suggestion
@@ -29,11 +30,26 @@ class Frame(Protocol):
         """The wanted columns in order, all of one length, with gaps as nulls or NaN."""
 
 
+def folded(name: str) -> str:
+    """A column's name without its case and padding."""
+    return name.strip().casefold()
+
+
+def is_glob(name: str) -> bool:
+    return any(mark in name for mark in "*?[")
+
+
+def glob_columns(pattern: str, columns: Sequence[str]) -> list[str]:
+    """The columns that match, or else those that do but for case or padding."""
+    exact = [each for each in columns if fnmatchcase(each, pattern)]
+    return exact or [each for each in columns if fnmatchcase(folded(each), folded(pattern))]
+
+
 def find_column(name: str, columns: Sequence[str], where: str) -> str:
     """The column of that name, or else the only one that differs just in case or padding."""
     if name in columns:
         return name
-    alike = [each for each in columns if each.strip().casefold() == name.strip().casefold()]
+    alike = [each for each in columns if folded(each) == folded(name)]
     if len(alike) == 1:
         return alike[0]
     raise InputError(f"No column {name!r} in {where}. {suggestion(name, alike or columns)}")

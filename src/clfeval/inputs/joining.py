@@ -1,7 +1,6 @@
 """Truth from a second table, matched to the predictions by id or by position."""
 
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +9,7 @@ import polars as pl
 from clfeval.base.arrays import Array, cached
 from clfeval.base.errors import InputError, listing, option, plural
 from clfeval.inputs.containers import library_of, to_array
-from clfeval.inputs.frame import Frame, Role, find_column
+from clfeval.inputs.frame import Frame, Role, find_column, folded, glob_columns, is_glob
 from clfeval.inputs.labels import GAP, encode
 from clfeval.inputs.origin import Column, Origin
 
@@ -79,7 +78,7 @@ class JoinedFrame:
     def _source(self, name: str, role: Role, unread: set[str]) -> tuple[int, str]:
         """The side that a column comes from, and its name there."""
         predictions, truth = self._sides
-        alike = (each for each in self._truth_columns if _fold(each) == _fold(name))
+        alike = (each for each in self._truth_columns if folded(each) == folded(name))
         own = name if name in truth.columns else next(alike, None)
         if role == "label" and own in unread:
             unread.remove(own)
@@ -157,16 +156,9 @@ def join_truth(
 
 def _matching(name: str, truth: Frame) -> list[str]:
     """The truth's column of this name, or its columns that match a glob."""
-    matches = [each for each in truth.columns if fnmatchcase(each, name)]
-    if not matches and any(mark in name for mark in "*?["):
-        matches = [each for each in truth.columns if fnmatchcase(_fold(each), _fold(name))]
-    if matches and name not in truth.columns:
-        return matches
-    return [find_column(name, truth.columns, truth.name)]
-
-
-def _fold(name: str) -> str:
-    return name.strip().casefold()
+    is_pattern = is_glob(name) and name not in truth.columns
+    matches = glob_columns(name, truth.columns) if is_pattern else []
+    return matches or [find_column(name, truth.columns, truth.name)]
 
 
 def _key(column: Column) -> pl.Series:

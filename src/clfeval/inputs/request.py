@@ -3,12 +3,11 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 from typing import Any, Literal
 
 from clfeval.base.errors import InputError, check_choice, listing, option
 from clfeval.inputs.containers import library_of
-from clfeval.inputs.frame import Frame, MemoryFrame, Role, find_column
+from clfeval.inputs.frame import Frame, MemoryFrame, Role, find_column, glob_columns, is_glob
 from clfeval.inputs.origin import Column, Origin
 from clfeval.inputs.score_kinds import ScoreKind
 
@@ -155,13 +154,10 @@ class _Finder:
     def matching(self, pattern: str, role: Role) -> list[Part]:
         """A column by name, or those that match a glob and have no other part to play."""
         assert self.frame is not None
-        if pattern in self.frame.columns or not any(mark in pattern for mark in "*?["):
+        if pattern in self.frame.columns or not is_glob(pattern):
             return [self.named(pattern, role)]
         taken = {part.name for part in self.wanted}
-        free = [name for name in self.frame.columns if name not in taken]
-        found = [name for name in free if fnmatchcase(name, pattern)] or [
-            name for name in free if fnmatchcase(name.strip().casefold(), pattern.casefold())
-        ]
+        found = glob_columns(pattern, [name for name in self.frame.columns if name not in taken])
         if not found:
             raise InputError(
                 f"No column of {self.frame.name} matches {pattern!r}. "

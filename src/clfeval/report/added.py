@@ -40,7 +40,7 @@ def on_added(ev: "Evaluation") -> Iterator[Finding]:
 
 def _checks(result: Checks, topic: str) -> Finding:
     failed = dict.fromkeys(each.rule for each in result.outcomes if not each.passed)
-    text = result.summary()[-1] + f": {listing(failed)}" * bool(failed)
+    text = result.verdict + f": {listing(failed)}" * bool(failed)
     return Finding("warning" if failed else "result", topic, f"{text}.")
 
 

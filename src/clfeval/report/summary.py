@@ -268,7 +268,7 @@ def _check_items(checks: Checks) -> list[Item]:
             rows.append([rule, where, each.shown, "pass" if each.passed else "FAIL"])
             if each.note and not each.passed:
                 remarks[f"{each.note} ({rule})."] = 0
-    return [Grid(["Rule", "On", "Figure", "Result"], rows), *remarks, checks.summary()[-1]]
+    return [Grid(["Rule", "On", "Figure", "Result"], rows), *remarks, checks.verdict]
 
 
 def extra_items(result: Any) -> Sequence[Item]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from clfeval.base.arrays import Array, Floats, dot, ratio, ratio_or_zero
 from clfeval.base.blockwise import totals
-from clfeval.base.threads import BLOCK, LONG_BLOCK, block_map
+from clfeval.base.threads import BLOCK, LONG_BLOCK, block_map, rows_per_block
 
 
 class Rows(NamedTuple):
@@ -74,7 +74,7 @@ def weighted_sum(
             return values.sum(dtype=np.float64), len(values)
         return dot(values.astype(np.float64, copy=False), weight[at]), weight[at].sum()
 
-    parts = block_map(add_up, len(rows.truth), max(1, LONG_BLOCK // rows.width))
+    parts = block_map(add_up, len(rows.truth), rows_per_block(rows.width, LONG_BLOCK))
     return float(sum(part[0] for part in parts)), float(sum(part[1] for part in parts))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from clfeval.base.arrays import Array
 from clfeval.base.blockwise import extremes, fill, totals
-from clfeval.base.threads import BLOCK, block_map
+from clfeval.base.threads import BLOCK, LONG_BLOCK, block_map
 from clfeval.inputs.numbers import Scores
 from clfeval.summaries.ranking import HeldPieces, Ranking
 from clfeval.summaries.sorted_rows import rank
@@ -42,7 +42,7 @@ def rank_near_widest_gap(scores: Scores, positive: Array, weight: Array | None) 
     def select(at: slice) -> Array:
         return np.flatnonzero((cell[at] >= 2 * first) & (cell[at] <= 2 * last + 1)) + int(at.start)
 
-    inside = np.concatenate(block_map(select, rows, 4 * BLOCK))
+    inside = np.concatenate(block_map(select, rows, LONG_BLOCK))
     if not 0 < len(inside) < rows // 2:
         return rank(scores, positive, weight)
     near = values[inside]

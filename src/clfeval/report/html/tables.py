@@ -202,7 +202,7 @@ def checks(found: Checks) -> Iterator[Item]:
         ]
         for each in outcomes[:MOST_LISTED]
     ]
-    yield f"{found.summary()[-1]}."
+    yield f"{found.verdict}."
     yield Grid(["Rule", "For", "Figure", "Result"], rows)
     if len(outcomes) > len(rows):
         yield f"Showing {len(rows)} of {len(outcomes):,}. {_ELSEWHERE}"
