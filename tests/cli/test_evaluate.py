@@ -149,3 +149,9 @@ def test_help_has_examples_and_the_list_has_every_metric(command):
     listed = command("metrics").out.split()
     assert all(name.format(k="K", rate="R") in listed for name in METRICS)
     assert command("--version").out == f"clfeval {clfeval.__version__}\n"
+
+
+def test_an_id_as_by_is_refused_while_the_file_is_read(command, monkeypatch):
+    monkeypatch.setattr("clfeval.inputs.files.cells.SegmentReader.most", 20)
+    done = command(f"{PLAIN} --by site")
+    assert (done.status, "more than 20 different values" in done.err) == (2, True)

@@ -10,9 +10,10 @@ from clfeval.inputs.origin import Column, Origin
 # What a column is for, which tells a reader of text how to take its cells.
 #   label   true/false and plain numbers if every cell is one, otherwise text
 #   number  scores, weights and counts; also a list of class scores in each cell
-#   text    segments, clusters, ids and grades, which stay as typed
+#   text    clusters, ids and grades, which stay as typed
+#   segment the same, but of a limited number of values
 #   date    dates in any usual spelling
-Role: TypeAlias = Literal["label", "number", "text", "date"]
+Role: TypeAlias = Literal["label", "number", "text", "segment", "date"]
 
 
 class Frame(Protocol):

@@ -221,7 +221,7 @@ class _Finder:
     def segment(self, name: str) -> Part:
         assert self.frame is not None
         stem, period = (name, None) if name in self.frame.columns else _split_period(name)
-        part = self.named(stem, "date" if period else "text")
+        part = self.named(stem, "date" if period else "segment")
         part.period = period
         return part
 
