@@ -12,8 +12,9 @@ from clfeval.base.arrays import Array
 from clfeval.base.blockwise import totals
 from clfeval.base.errors import InputError, listing, option
 from clfeval.engines.batch import Batch, label_parts
-from clfeval.inputs.checking import NoRowsLeft, check_parts, declared_order
+from clfeval.inputs.checking import NoRowsLeft, check_parts
 from clfeval.inputs.classes import MOST_CLASSES, name_labels
+from clfeval.inputs.containers import declared_order
 from clfeval.inputs.frame import Frame
 from clfeval.inputs.numbers import Scores
 from clfeval.inputs.origin import Column, Origin

@@ -9,7 +9,7 @@ from clfeval.base.arrays import Array, index_type
 from clfeval.base.blockwise import gather
 from clfeval.base.errors import InputError, listing, option, plural
 from clfeval.inputs.classes import label_text
-from clfeval.inputs.containers import library_of, one_column, to_array
+from clfeval.inputs.containers import declared_order, one_column, to_array
 from clfeval.inputs.labels import GAP, Labels, encode
 from clfeval.inputs.numbers import check_finite, read_weights, to_numbers
 from clfeval.inputs.origin import Column, Origin, check_lengths
@@ -65,16 +65,6 @@ def loss_notes(parts: Parts) -> list[str]:
     if parts.weightless:
         notes.append(f"Left out {plural(parts.weightless, 'row')} of zero weight.")
     return notes
-
-
-def declared_order(values: Any) -> list[Any] | None:
-    """The categories of an ordered pandas categorical or a Polars Enum."""
-    library, dtype = library_of(values), getattr(values, "dtype", None)
-    if library == "pandas" and getattr(dtype, "ordered", False):
-        return list(values.dtype.categories)
-    if library == "polars" and type(dtype).__name__ == "Enum":
-        return list(values.dtype.categories)
-    return None
 
 
 def _spread(parts: list[Part]) -> list[Part]:

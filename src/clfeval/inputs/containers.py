@@ -14,6 +14,16 @@ def library_of(values: Any) -> str:
     return type(values).__module__.partition(".")[0]
 
 
+def declared_order(values: Any) -> list[Any] | None:
+    """The categories of an ordered pandas categorical or a Polars Enum."""
+    library, dtype = library_of(values), getattr(values, "dtype", None)
+    if library == "pandas" and getattr(dtype, "ordered", False):
+        return list(values.dtype.categories)
+    if library == "polars" and type(dtype).__name__ == "Enum":
+        return list(values.dtype.categories)
+    return None
+
+
 def to_array(values: Any, origin: Origin) -> Array:
     """A view or copy with at least one axis. Gaps become NaN, or None among objects."""
     array = values if type(values) is np.ndarray else _convert(values, origin)

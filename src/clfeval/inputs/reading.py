@@ -10,8 +10,9 @@ import numpy as np
 from clfeval.base.arrays import Array, comparable, index_type
 from clfeval.base.blockwise import extremes, fill
 from clfeval.base.errors import InputError, listing, option
-from clfeval.inputs.checking import check_parts, declared_order, loss_notes
+from clfeval.inputs.checking import check_parts, loss_notes
 from clfeval.inputs.classes import label_text
+from clfeval.inputs.containers import declared_order
 from clfeval.inputs.dataset import Dataset, Model, Study
 from clfeval.inputs.frame import Frame
 from clfeval.inputs.numbers import Scores
