@@ -1,8 +1,10 @@
 """`evaluate()`: from predictions to an `Evaluation`."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any, Literal
 
 from clfeval.base.errors import InputError, option
@@ -15,7 +17,7 @@ from clfeval.inference.source import Source
 from clfeval.inputs.containers import library_of
 from clfeval.inputs.frame import Frame
 from clfeval.inputs.request import Request, as_names
-from clfeval.inputs.score_kinds import ScoreKind
+from clfeval.inputs.score_kinds import StatedKind
 from clfeval.metrics.declaration import Metric
 from clfeval.metrics.registry import find_metric
 
@@ -33,7 +35,7 @@ def evaluate(
     positive: Any = None,
     threshold: Any = None,
     direction: Literal["higher", "lower"] = "higher",
-    score_kind: ScoreKind | None = None,
+    score_kind: StatedKind | None = None,
     grades: Sequence[Any] | None = None,
     weight: Any = None,
     count: Any = None,
@@ -49,6 +51,8 @@ def evaluate(
     max_fpr: float = 0.1,
     calibration_bins: int = 10,
     missing: Literal["error", "drop"] = "error",
+    ignore: Any = None,
+    label_separator: str | None = None,
     fold_case: bool = False,
     truth_file: Any = None,
     id: str | Sequence[str] | None = None,
@@ -72,8 +76,8 @@ def evaluate(
     threshold: scores at it or beyond are positive. By default 0.5 for probabilities, 0 for logits
         and none for other scores. A dict gives one per model or label.
     direction: whether `higher` or `lower` scores mean positive.
-    score_kind: `probability`, `logit` or `rank`. By default scores within 0 to 1 are
-        probabilities.
+    score_kind: `probability`, `logit`, `rank`, or `confidence` for the probability of the predicted
+        label. By default scores within 0 to 1 are probabilities.
     grades: the values of a text score, lowest first. An ordered categorical needs none.
     weight: sampling weights. Intervals do not change with their scale.
     count: how many rows each row stands for.
@@ -90,6 +94,8 @@ def evaluate(
     max_fpr: for `partial_auc`.
     calibration_bins: for `ece`, `mce` and the reliability table.
     missing: `error` or `drop`, for gaps and for predictions without truth.
+    ignore: true labels whose rows are left out and counted, such as -100 or 255.
+    label_separator: cells hold several labels, as in `joy, love`. An empty cell holds none.
     fold_case: take labels that differ only in case as one.
     truth_file: a second path or dataframe that holds the truth.
     id: the columns to join `truth_file` by. Without them, rows are joined by position.
@@ -126,7 +132,23 @@ def make_settings(options: Mapping[str, Any], data: Any = None) -> Settings:
         intervals=IntervalSettings(*map(pick, ("intervals", "confidence", "resamples", "seed"))),
         parameters=_parameters(*map(pick, ("beta", "max_fpr", "calibration_bins"))),
         as_pandas="pandas" in map(library_of, given),
+        input_paths=_input_paths(data, options.get("truth_file")),
     )
+
+
+def _input_paths(*inputs: Any) -> tuple[Path, ...]:
+    paths = [os.fspath(given) for given in inputs if isinstance(given, str | os.PathLike)]
+    if not paths:
+        return ()
+    from clfeval.inputs.files.formats import reading
+    from clfeval.inputs.files.paths import find_parts, is_stream
+
+    files: list[Path] = []
+    for path in paths:
+        with reading(path):
+            if not is_stream(path):
+                files += [part.path.resolve() for part in find_parts(path)]
+    return tuple(files)
 
 
 def finish(source: Source, settings: Settings, baseline: str | None) -> Evaluation:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,8 @@ class Settings:
     # Values for formulas' keyword parameters: beta, max_fpr, bins.
     parameters: dict[str, Any] = field(default_factory=dict)
     as_pandas: bool = False
+    # The files that were read, which no output may replace.
+    input_paths: tuple[Path, ...] = ()
 
 
 class Figures:

@@ -9,7 +9,7 @@ from clfeval.base.errors import InputError, check_choice, listing, option
 from clfeval.inputs.containers import library_of
 from clfeval.inputs.frame import Frame, MemoryFrame, Role, find_column, glob_columns, is_glob
 from clfeval.inputs.origin import Column, Origin
-from clfeval.inputs.score_kinds import ScoreKind
+from clfeval.inputs.score_kinds import StatedKind
 
 PERIODS = ("day", "month", "quarter", "year")
 
@@ -26,13 +26,15 @@ class Request:
     positive: Any = None
     threshold: Any = None
     direction: Literal["higher", "lower"] = "higher"
-    score_kind: ScoreKind | None = None
+    score_kind: StatedKind | None = None
     grades: Sequence[Any] | None = None
     weight: Any = None
     count: Any = None
     by: Any = None
     cluster: Any = None
     missing: Literal["error", "drop"] = "error"
+    ignore: Any = None
+    label_separator: str | None = None
     fold_case: bool = False
     date_format: str | None = None
 

@@ -12,6 +12,8 @@ from clfeval.inputs.numbers import Scores, check_probabilities
 from clfeval.inputs.origin import Origin
 
 ScoreKind: TypeAlias = Literal["probability", "logit", "rank"]
+# A confidence is the probability of the predicted label.
+StatedKind: TypeAlias = Literal["probability", "logit", "rank", "confidence"]
 
 
 def resolve_kind(

@@ -28,7 +28,8 @@ class KeyCode:
     """The two-way map between one array's scores and its keys.
 
     A score first becomes an integer *level* in the same order. Its key is twice its distance
-    from the best level, plus the label.
+    from the best level, plus the label. `low` and `high` need only bound the values, as those
+    of a whole table do for one column or segment.
     """
 
     def __init__(self, scores: Scores, lower: bool = False) -> None:
@@ -44,11 +45,10 @@ class KeyCode:
             as_floats, as_bits = _PAIRS[values.itemsize]
             bottom, top = as_bits.unpack(as_floats.pack(abs(low), abs(high)))
             if self.signed:
-                self.floor = _least_magnitude(values) - 1
-                bottom, top = (
-                    self.floor - bottom,
-                    max(top - self.floor, 0) * (1 if high > 0 else -1),
-                )
+                self.floor = max(_least_magnitude(values) - 1, 0)
+                # A bound may lie nearer zero than any of these values, and so below the floor.
+                bottom, top = -max(bottom - self.floor, 0), max(top - self.floor, 0)
+                top = top if high > 0 else -top
         if top - bottom >= 1 << 63:
             self.distinct = np.unique(values)
             bottom, top = 0, len(self.distinct) - 1
@@ -108,7 +108,7 @@ class KeyCode:
 
 
 def _least_magnitude(values: Array) -> int:
-    """The bits of the smallest absolute value other than zero."""
+    """The bits of the smallest absolute value other than zero; 0 if all are zero."""
     bits = values.view(_UNSIGNED[values.itemsize])
 
     def least(at: slice) -> Any:
@@ -116,4 +116,5 @@ def _least_magnitude(values: Array) -> int:
         doubled -= 1  # Zero wraps round to the top.
         return doubled.min()
 
-    return (int(min(block_map(least, len(values)))) + 1) // 2
+    doubled = (int(min(block_map(least, len(values)))) + 1) % (1 << 8 * values.itemsize)
+    return doubled // 2
