@@ -43,7 +43,9 @@ class Case:
 
     @property
     def classes(self):
-        return [str(label).lower() if isinstance(label, bool) else str(label) for label in self.labels]
+        return [
+            str(label).lower() if isinstance(label, bool) else str(label) for label in self.labels
+        ]
 
     @cached_property
     def mass(self):
@@ -104,7 +106,9 @@ class Case:
             f"predictions {model.predictions is not None}"
             for model in self.models
         ]
-        weights = None if self.weight is None else f"{self.weight.min():.3g} to {self.weight.max():.3g}"
+        weights = (
+            None if self.weight is None else f"{self.weight.min():.3g} to {self.weight.max():.3g}"
+        )
         return (
             f"{self.task}, {len(self):,} rows, {len(self.labels)} labels {self.labels[:6]}, "
             f"stated {self.states_classes}, one-hot {self.one_hot}\n"

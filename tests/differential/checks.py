@@ -14,6 +14,9 @@ from tests.differential.drawing import pick
 from tests.differential.oracle import Oracle
 from tests.differential.questions import Question, draw_metrics, draw_questions
 
+RESAMPLED = ("kappa_linear", "kappa_quadratic", "recall_at_fpr_0.2", "recall_at_precision_0.75",
+             "precision_at_top_10")  # fmt: skip
+
 
 class Trial:
     """`run()` gives a line for each disagreement, so that one fault hides no other."""
@@ -81,15 +84,20 @@ class Trial:
 
     def _alone(self, part, metrics):
         """A part is told what the whole could see for itself."""
-        part = replace(part, container="numpy", states_kind=True, states_classes=True, one_hot=False)
+        part = replace(
+            part, container="numpy", states_kind=True, states_classes=True, one_hot=False
+        )
         return paths.in_memory(part, metrics)
 
-    def _expect_part(self, title, within, alone):
-        # Resamples are dealt over all the rows and models, so a part's draws are not its own.
-        for table in (within, alone):
-            if "method" in table:
-                resampled = np.isin(table["metric"], RESAMPLED)
-                table |= _blanked(table, resampled)
+    def _expect_part(self, title, within, alone, *unlike):
+        """`unlike` names the columns in which the two differ by their nature."""
+        if alone is not None:
+            alone = without(alone, *unlike)
+        if within is not None and alone is not None and "method" in alone:
+            # Resamples are dealt over all the rows and models, so a part's draws are not its own.
+            within, alone = (
+                t | _blanked(t, np.isin(t["metric"], RESAMPLED)) for t in (within, alone)
+            )
         self._expect(title, within, alone)
 
     def _segment_alone(self):
@@ -109,8 +117,7 @@ class Trial:
                 within, alone = answer, self._ask(unsplit, evaluation)
             else:
                 continue
-            alone = alone and without(alone, "segment")
-            self._expect_part(f"segment {name} alone, {question}", within and dict(within), alone or None)
+            self._expect_part(f"segment {name} alone, {question}", within, alone, "segment")
 
     def _model_alone(self):
         if len(self.counted.models) == 1:
@@ -135,7 +142,9 @@ class Trial:
         scores = None if model.scores is None else sample.scores[:, column]
         given = model.predictions is not None or case.task == "multiclass"
         binary = Model(model.name, scores, sample.predicted[:, column] if given else None)
-        part = replace(case, task="binary", labels=[0, 1], truth=sample.truth[:, column], models=[binary])
+        part = replace(
+            case, task="binary", labels=[0, 1], truth=sample.truth[:, column], models=[binary]
+        )
         alone = self._ask(Question("metrics", {}), self._alone(part, metrics))
         figures = self.figures
         wanted = (figures["model"] == model.name) & (figures["class"] == name)
@@ -143,26 +152,35 @@ class Trial:
         if case.task == "multiclass":
             # A class that a segment neither has nor predicts is undefined there.
             samples = {s: self.oracle.sample(model.name, s) for s in (None, *case.segments)}
-            unseen = [s for s, rows in samples.items() if not (rows.truth | rows.predicted)[:, column].any()]
+            unseen = [
+                s
+                for s, rows in samples.items()
+                if not (rows.truth | rows.predicted)[:, column].any()
+            ]
             within, alone = (
-                rows_where(t, ~(np.isin(t["segment"], unseen) & np.isin(t["metric"], LABEL_METRICS)))
+                rows_where(
+                    t, ~(np.isin(t["segment"], unseen) & np.isin(t["metric"], LABEL_METRICS))
+                )
                 for t in (within, alone)
             )
-        self._expect_part(f"class {name} alone", within, without(alone, "class", "note"))
+        self._expect_part(f"class {name} alone", within, alone, "class", "note")
 
     def _path(self):
-        with paths.by_other_path(self.rng, self.case, self.chosen_metrics, self.folder) as evaluation:
+        with paths.by_other_path(
+            self.rng, self.case, self.chosen_metrics, self.folder
+        ) as evaluation:
             self._check_outline(evaluation)
             for question, expected in self.answers:
                 with self._step(f"{self.case.path}, {question}"):
                     answer = self._ask(question, evaluation)
-                    if answer and "metric" in answer and "note" in answer and self.case.path != "accumulator":
+                    if (
+                        answer
+                        and "metric" in answer
+                        and "note" in answer
+                        and self.case.path != "accumulator"
+                    ):
                         answer, expected = _less_what_needs_rows(answer, expected)
                     self._expect(f"{self.case.path}, {question}", answer, expected)
-
-
-RESAMPLED = ("kappa_linear", "kappa_quadratic", "recall_at_fpr_0.2", "recall_at_precision_0.75",
-             "precision_at_top_10")  # fmt: skip
 
 
 def _blanked(table, rows, more=()):

@@ -41,7 +41,9 @@ def _aligned(table, keys):
 def differences(actual, expected, case):
     """A line for each of the expected columns that differs."""
     if actual is None or expected is None:
-        return [] if actual is expected else [f"refused {actual is None}, expected {expected is None}"]
+        return (
+            [] if actual is expected else [f"refused {actual is None}, expected {expected is None}"]
+        )
     if lacking := expected.keys() - actual.keys():
         return [f"no columns {lacking}"]
     sizes = [len(next(iter(table.values()))) for table in (actual, expected)]
@@ -81,7 +83,11 @@ def _agree(name, actual, table, case):
     slack[is_weight] *= case.mass.mean()
     with np.errstate(all="ignore"):
         close = np.abs(actual - expected) <= slack + relative * np.abs(expected)
-    return (close & np.isfinite(expected)) | (actual == expected) | (np.isnan(actual) & np.isnan(expected))
+    return (
+        (close & np.isfinite(expected))
+        | (actual == expected)
+        | (np.isnan(actual) & np.isnan(expected))
+    )
 
 
 def _same_scores(actual, expected, case):

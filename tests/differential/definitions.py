@@ -142,7 +142,9 @@ def ks_gaps(ties):
 
 def ks_threshold(ties):
     gaps = ks_gaps(ties)
-    return NAN if np.isnan(gaps[0]) else float(ties.scores[np.argmax(gaps >= gaps.max() - ROUNDING)])
+    return (
+        NAN if np.isnan(gaps[0]) else float(ties.scores[np.argmax(gaps >= gaps.max() - ROUNDING)])
+    )
 
 
 def best_recall(ties, allowed):
@@ -251,7 +253,9 @@ class Sample:
 
     @cached_property
     def chances(self):
-        return sigmoid(self.scores) if self.case.score_kind == "logit" else self.scores.astype(float)
+        return (
+            sigmoid(self.scores) if self.case.score_kind == "logit" else self.scores.astype(float)
+        )
 
     @cached_property
     def best_class(self):
@@ -370,7 +374,10 @@ class Sample:
 
     def _of_scores(self, name):
         stem, average = split_average(name)
-        formula, chances = (RANKING_METRICS | CALIBRATION_METRICS)[stem], stem in CALIBRATION_METRICS
+        formula, chances = (
+            (RANKING_METRICS | CALIBRATION_METRICS)[stem],
+            stem in CALIBRATION_METRICS,
+        )
         if self.task == "binary":
             return formula(self.ties(0, chances))
         if average == "micro":

@@ -100,7 +100,9 @@ def _truth(rng, task, classes, group):
         bounds = odds.cumsum(axis=1) / odds.sum(axis=1, keepdims=True)
         return (rng.random((len(group), 1)) > bounds[group, :-1]).sum(axis=1)
     width = 1 if task == "binary" else classes
-    rates = rng.choice([0, 0.03, 0.3, 0.5, 0.9, 1], (groups, width), p=[0.05, 0.1, 0.4, 0.3, 0.1, 0.05])
+    rates = rng.choice(
+        [0, 0.03, 0.3, 0.5, 0.9, 1], (groups, width), p=[0.05, 0.1, 0.4, 0.3, 0.1, 0.05]
+    )
     truth = rng.random((len(group), width)) < rates[group]
     if task == "binary":
         return truth[:, 0]

@@ -11,7 +11,6 @@ from tests.differential.definitions import (
     NAN,
     ROUNDING,
     Sample,
-    Ties,
     divide,
     is_per_class,
     label_metrics,
@@ -115,7 +114,12 @@ class Oracle:
     def confused_pairs(self, top, model, segment):
         matrix, classes = self.sample(model, segment).matrix, self.case.classes
         rows = [
-            (classes[true], classes[guess], matrix[true, guess], matrix[true, guess] / matrix[true].sum())
+            (
+                classes[true],
+                classes[guess],
+                matrix[true, guess],
+                matrix[true, guess] / matrix[true].sum(),
+            )
             for true, guess in np.argwhere(matrix)
             if true != guess
         ]
@@ -134,10 +138,12 @@ class Oracle:
         rates["gap"] = np.abs(rates["youden_j"])
         rates["lift"] = divide(rates["precision"], rates["prevalence"])
         rates["precision"] = np.append(1, rates["precision"][1:])
+        columns = {column: rates[name] for column, name in CURVES[kind].items()}
+        if kind == "lift":
+            return {"threshold": ties.scores} | {k: values[1:] for k, values in columns.items()}
         # The opening point is infinite, which makes this a column of floats.
-        thresholds = np.append(-np.inf if self.case.lower else np.inf, ties.scores.astype(float))
-        columns = {"threshold": thresholds} | {k: rates[name] for k, name in CURVES[kind].items()}
-        return {name: values[1:] if kind == "lift" else values for name, values in columns.items()}
+        beyond = -np.inf if self.case.lower else np.inf
+        return {"threshold": np.append(beyond, ties.scores.astype(float))} | columns
 
     def thresholds(self, metrics, at, model, segment, class_):
         sample, column = self.sample(model, segment), self._column(class_)
@@ -174,7 +180,11 @@ class Oracle:
         table = _banded(ties, self._band(ties, bands, edges))
         pos, neg, rows = table["positives"], table["negatives"], table["rows"]
         found, alarms = divide(pos.cumsum(), pos.sum()), divide(neg.cumsum(), neg.sum())
-        rate, cumulative, base_rate = pos / rows, pos.cumsum() / rows.cumsum(), pos.sum() / rows.sum()
+        rate, cumulative, base_rate = (
+            pos / rows,
+            pos.cumsum() / rows.cumsum(),
+            pos.sum() / rows.sum(),
+        )
         return table | {
             "rate": rate,
             "odds": divide(pos, neg),
@@ -235,7 +245,12 @@ class Oracle:
         bin_ = np.unique(-bin_, return_inverse=True)[1]
         rows, positives = np.bincount(bin_, ties.mass), np.bincount(bin_, ties.pos)
         predicted = np.bincount(bin_, ties.mass * ties.scores) / rows
-        return {"rows": rows, "positives": positives, "predicted": predicted, "observed": positives / rows}
+        return {
+            "rows": rows,
+            "positives": positives,
+            "predicted": predicted,
+            "observed": positives / rows,
+        }
 
     def decision_curve(self, risks, model, segment, class_):
         sample, column = self.sample(model, segment), self._column(class_)
@@ -268,7 +283,9 @@ class Oracle:
             rows.append((grade, size, defaults, defaults / size, chance))
         table = _columns(rows, "grade", "rows", "defaults", "default_rate", "mean_probability")
         if self.case.weight is None and self.case.cluster is None:
-            size, defaults, chance = (np.array(table[k]) for k in ("rows", "defaults", "mean_probability"))
+            size, defaults, chance = (
+                np.array(table[k]) for k in ("rows", "defaults", "mean_probability")
+            )
             table["binomial_p"] = stats.binom.sf(defaults - 1, size, chance)
             table["jeffreys_p"] = stats.beta.cdf(chance, defaults + 0.5, size - defaults + 0.5)
         return table
@@ -284,7 +301,7 @@ def _just_past(score, lower):
     return np.nextafter(score, score.dtype.type(-np.inf if lower else np.inf))
 
 
-def _middles(ties: Ties):
+def _middles(ties):
     """The share of the weight that lies above the middle of each tie."""
     return (ties.mass.cumsum() - ties.mass / 2) / ties.total
 

@@ -73,7 +73,9 @@ def _arrays(case):
 def _keywords(case, inputs, class_scores=False):
     """The keywords for the columns, from each input's values or column names."""
     scores = {m.name: inputs[m.name] for m in case.models if m.scores is not None}
-    predictions = {m.name: inputs[f"{m.name}says"] for m in case.models if m.predictions is not None}
+    predictions = {
+        m.name: inputs[f"{m.name}says"] for m in case.models if m.predictions is not None
+    }
     keywords = {name: inputs.get(name) for name in ("truth", "weight", "count", "cluster")}
     keywords["class_scores" if class_scores else "score"] = scores or None
     keywords["prediction"] = predictions or None

@@ -90,7 +90,9 @@ def draw_questions(rng, oracle, metrics):
     single = [name for name in comparable if not is_per_class(name, case.task)]
     if case.segments:
         questions.append(Question("gaps", {"metrics": _some(rng, single)}))
-    name = pick(rng, ["roc_auc", "average_precision", "brier", "log_loss", "f1", "fn", "tn", "f1_macro"])
+    name = pick(
+        rng, ["roc_auc", "average_precision", "brier", "log_loss", "f1", "fn", "tn", "f1_macro"]
+    )
     class_ = pick(rng, case.classes) if is_per_class(name, case.task) else None
     questions.append(Question("trivial", {"metric": name, "class_": class_}))
     model = pick(rng, oracle.models)

@@ -28,3 +28,9 @@ def check(seed, folder, rows=None):
 
 def test_a_random_case(seed, tmp_path):
     check(seed, tmp_path)
+
+
+@pytest.mark.parametrize("rows", [2_049, 4_097, 8_193, 65_537, 262_145])
+def test_a_case_just_past_a_limit(rows, tmp_path):
+    """Large cases are drawn too rarely for a short run to be sure of one."""
+    check(rows, tmp_path, rows)
