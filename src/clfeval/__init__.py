@@ -4,8 +4,11 @@ Importing this loads NumPy and nothing heavier: all but the functions load on fi
 """
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
+from clfeval import functions
+from clfeval.base import forks as _forks  # noqa: F401 (it must see every fork from now on)
 from clfeval.base.errors import InputError as InputError
 from clfeval.base.errors import UndefinedMetricWarning as UndefinedMetricWarning
 from clfeval.functions import *  # noqa: F403
@@ -30,7 +33,7 @@ if TYPE_CHECKING:
     from clfeval.recalibration import TemperatureCalibrator as TemperatureCalibrator
     from clfeval.recalibration import load_calibrator as load_calibrator
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _LAZY = {
     "Accumulator": "evaluation.accumulator",
@@ -50,12 +53,23 @@ _LAZY = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__all__":
+        return _public_names()
     if name == "plots":
         return import_module("clfeval.plots")
     if name not in _LAZY:
         raise AttributeError(f"module 'clfeval' has no attribute {name!r}")
     globals()[name] = getattr(import_module(f"clfeval.{_LAZY[name]}"), name)
     return globals()[name]
+
+
+def _public_names() -> list[str]:
+    """What `import *` gives, which must not fail for want of an extra."""
+    names = {"Counts", "InputError", "Metric", "Ranking", "Rows", "UndefinedMetricWarning"}
+    names |= {"metric", *functions.__all__, *_LAZY}
+    if find_spec("sklearn") is None:
+        names.remove("CalibratedClassifierCV")
+    return sorted(names)
 
 
 def __dir__() -> list[str]:

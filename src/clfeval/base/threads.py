@@ -6,8 +6,10 @@ the same on every machine.
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Sequence
 from contextvars import copy_context
+from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -24,14 +26,17 @@ LONG_BLOCK = 4 * BLOCK
 # Waking a thread costs about as much as a pass over this many blocks.
 _FEW_BLOCKS = 4
 
-# glibc hands freed blocks back to the system, to be faulted in again for the next, until it has
-# once freed something this large. That can triple the time of a pass. No page of it is touched.
-np.empty(24 << 20, np.uint8)
-
 _pools: "dict[int, ThreadPoolExecutor]" = {}
 _local = threading.local()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pools.clear)
+
+
+@cache
+def _keep_freed_blocks() -> None:
+    # glibc hands freed blocks back to the system, to be faulted in again for the next, until it has
+    # once freed something this large. That can triple the time of a pass. No page of it is touched.
+    np.empty(24 << 20, np.uint8)
 
 
 def thread_count() -> int:
@@ -45,24 +50,31 @@ def thread_count() -> int:
 
 def thread_map(work: Callable[[T], R], items: Sequence[T], *, at_least: int = 2) -> list[R]:
     """`work` on each item, in threads if there are `at_least` items. Nested calls run inline."""
-    threads = thread_count() if len(items) >= at_least else 1
+    threads = 1
+    if len(items) >= at_least:
+        _keep_freed_blocks()
+        threads = thread_count()
     if threads == 1:
         return [work(item) for item in items]
     from concurrent.futures import ThreadPoolExecutor
 
     results: list[Any] = [None] * len(items)
-    queue = iter(range(len(items)))
+    # A deque is safe to share between threads. Without the GIL, an iterator is not.
+    waiting = deque(range(len(items)))
 
     def drain() -> None:
         _local.busy = True
         try:
-            for index in queue:
+            while True:
+                try:
+                    index = waiting.popleft()
+                except IndexError:
+                    return
                 results[index] = work(items[index])
         finally:
             _local.busy = False
             # After an error or Ctrl-C, leave nothing for the other threads to start.
-            for _ in queue:
-                pass
+            waiting.clear()
 
     pool = _pools.get(threads) or _pools.setdefault(threads, ThreadPoolExecutor(threads - 1))
     helpers = [pool.submit(copy_context().run, drain) for _ in range(threads - 1)]
@@ -77,6 +89,8 @@ def thread_map(work: Callable[[T], R], items: Sequence[T], *, at_least: int = 2)
 
 def blocks(rows: int, size: int = BLOCK) -> list[slice]:
     """Slices of at most `size` that cover the rows; one empty slice if there are none."""
+    if rows > size:
+        _keep_freed_blocks()
     return [slice(start, min(start + size, rows)) for start in range(0, max(rows, 1), size)]
 
 

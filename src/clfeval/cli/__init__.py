@@ -1,40 +1,66 @@
 """The clfeval command."""
 
 import os
-import signal
 import sys
+from contextlib import suppress
 
 from clfeval.base.errors import InputError, in_command
+from clfeval.base.escaping import printable
+from clfeval.cli.signals import stopping_cleanly
+from clfeval.cli.streams import emit, prepare_streams
+
+RULE_FAILED, BAD_INPUT, UNEXPECTED, STOPPED, PIPE_CLOSED = 1, 2, 3, 130, 141
+
+
+class RuleFailedError(Exception):
+    """The only way to status 1, which a pipeline reads as a verdict on the model."""
 
 
 def main() -> None:
-    """Exit with 0 when done, 1 when a rule failed, 2 on bad input or usage."""
+    """Run the command, and exit with one of the statuses above, or 0."""
     in_command.set(True)
-    # Unwinding, as for Ctrl-C, lets a half-written output be removed.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
     try:
-        from clfeval.cli.app import app
+        with stopping_cleanly():
+            prepare_streams()
+            from clfeval.cli.app import app
 
-        app(prog_name="clfeval")
-    except InputError as error:
-        from clfeval.report.text import printable
+            # Globs name columns as well as files, so they must arrive as they were typed.
+            app(prog_name="clfeval", windows_expand_args=False)
+    except SystemExit as stop:
+        if stop.code != RULE_FAILED:
+            raise
+        # Typer and Rich exit with 1 while they handle a closed pipe or an EOFError.
+        cause = stop.__context__ or stop
+        sys.exit(_explain(cause.__cause__ or cause))
+    except BaseException as error:  # A panic in Polars is no Exception.
+        sys.exit(_explain(error))
 
-        print(f"Error: {printable(str(error))}", file=sys.stderr)
-        sys.exit(2)
-    except MemoryError:
-        print("Error: Out of memory. Ask for fewer models, segments or metrics", file=sys.stderr)
-        sys.exit(2)
-    except KeyboardInterrupt:
-        sys.exit(130)
 
+def _explain(error: BaseException) -> int:
+    """Say what ended the command, if it needs saying. Returns the exit status."""
+    if isinstance(error, RuleFailedError):
+        return RULE_FAILED
+    if isinstance(error, KeyboardInterrupt):
+        return STOPPED
+    if isinstance(error, BrokenPipeError):
+        return PIPE_CLOSED
+    status, trace = BAD_INPUT, ""
+    if isinstance(error, InputError):
+        message = str(error)
+    elif isinstance(error, MemoryError):
+        message = "Out of memory. Ask for fewer models, segments or metrics"
+    elif isinstance(error, OSError):
+        message = f"Reading or writing failed: {error}. Check the paths and the free space"
+    else:
+        status = UNEXPECTED
+        message = (
+            f"Unexpected {type(error).__name__}: {error}. This may be a fault in clfeval. "
+            "Set CLFEVAL_TRACEBACK=1 to see where it arose"
+        )
+    if os.environ.get("CLFEVAL_TRACEBACK") == "1":
+        import traceback
 
-def emit(text: str) -> None:
-    """Print to standard output. A reader that has gone away is no error."""
-    try:
-        sys.stdout.write(text)
-        sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        trace = "".join(traceback.format_exception(error))
+    with suppress(InputError):  # Standard error may be the thing that failed.
+        emit(f"{trace}Error: {printable(message)}\n", to_error=True)
+    return status

@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from clfeval import __version__
-from clfeval.cli import emit, evaluate, recalibrate, terminal
+from clfeval.cli import evaluate, recalibrate, terminal
+from clfeval.cli.streams import emit
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -29,7 +30,8 @@ def options(
 ) -> None:
     """Evaluate classifiers from their predictions.
 
-    Exit status: 0 done, 1 a --require rule failed, 2 bad input or usage.
+    Exit status: 0 done, 1 a --require rule failed, 2 bad input, usage or output, 3 an unexpected
+    error.
     """
 
 

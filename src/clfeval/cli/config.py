@@ -1,4 +1,4 @@
-"""Options from a TOML file. Flags on the command line win over it."""
+"""Options from a TOML file. Flags on the command line win over it, but rules add up."""
 
 import tomllib
 from pathlib import Path
@@ -12,10 +12,25 @@ from clfeval.base.errors import InputError, suggestion
 _PATHS = {"file", "truth_file", "reference", "json", "html", "excel", "markdown", "plots"}
 
 
-def load_config(context: typer.Context, path: Path | None) -> Path | None:
-    """Make the file's values the command's defaults. Keys are flags or keywords."""
-    if path is None:
-        return None
+def load_config(context: typer.Context, paths: list[Path] | None) -> list[Path] | None:
+    """Make the files' values the command's defaults. A later file wins over an earlier one."""
+    defaults: dict[str, Any] = {}
+    for path in paths or ():
+        options = _read_options(context, path)
+        rules = [*defaults.get("require", ()), *options.get("require", ())]
+        defaults |= options | {"require": rules}
+    context.default_map = defaults
+    return paths
+
+
+def with_rules_from_files(context: typer.Context, rules: list[str] | None) -> list[str]:
+    """The files' rules and then the flags', each once. A further rule must not loosen a gate."""
+    from_files = (context.default_map or {}).get("require", ())
+    return list(dict.fromkeys([*from_files, *(rules or ())]))
+
+
+def _read_options(context: typer.Context, path: Path) -> dict[str, Any]:
+    """One file's values by parameter. Its keys are flags or keywords."""
     try:
         entries = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
@@ -32,6 +47,8 @@ def load_config(context: typer.Context, path: Path | None) -> Path | None:
             raise InputError(
                 f"{path} has the unknown option {key!r}. {suggestion(key, list(known))}"
             )
+        if parameter.name in defaults:
+            raise InputError(f"{path} gives {key!r} twice, in two spellings. Give it once")
         if isinstance(value, dict):
             value = [f"{name}={each}" for name, each in value.items()]
         if isinstance(value, list) and not parameter.multiple:
@@ -40,5 +57,4 @@ def load_config(context: typer.Context, path: Path | None) -> Path | None:
         if parameter.name in _PATHS and values != ["-"]:
             values = [str(path.parent / Path(each).expanduser()) for each in values]
         defaults[str(parameter.name)] = values if parameter.multiple else values[0]
-    context.default_map = defaults
-    return path
+    return defaults

@@ -1,14 +1,14 @@
 """`clfeval evaluate`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
-from clfeval.cli import decisions, emit, terminal
-from clfeval.cli.config import load_config
-from clfeval.cli.outputs import OUTPUTS, check_targets, write_all
+from clfeval.cli import RuleFailedError, decisions, terminal
+from clfeval.cli.config import load_config, with_rules_from_files
+from clfeval.cli.outputs import OUTPUTS, check_targets, is_standard_output, write_all
+from clfeval.cli.streams import emit, emit_document
 
 EXAMPLES = """Examples:
 
@@ -126,9 +126,12 @@ def evaluate(
     bands: decisions.Bands = None,
     edges: decisions.Edges = None,
     config: Annotated[
-        Path | None,
+        list[Path] | None,
         files(
-            "Take options from a TOML file.", metavar="FILE", callback=load_config, is_eager=True
+            "Take options from a TOML file. Repeat to add another over it.",
+            metavar="FILE",
+            callback=load_config,
+            is_eager=True,
         ),
     ] = None,
     missing: Annotated[
@@ -147,7 +150,11 @@ def evaluate(
     ] = None,
     require: Annotated[
         Texts,
-        outputs("Exit with 1 unless a rule such as 'roc_auc.low>=0.8' holds.", metavar="RULE"),
+        outputs(
+            "Exit with 1 unless a rule such as 'roc_auc.low>=0.8' holds.",
+            metavar="RULE",
+            callback=with_rules_from_files,
+        ),
     ] = None,
     json: Annotated[
         Text, outputs("Write the full result; - for standard output.", metavar="FILE")
@@ -170,7 +177,8 @@ def evaluate(
     for name in ("file", "config", "require", "plot_format"):
         del keywords[name]
     targets = {name: path for name in OUTPUTS if (path := keywords.pop(name))}
-    check_targets(targets, (file, truth_file, config, reference))
+    check_targets(targets, (file, truth_file, reference, *(config or ())))
+    piped = [name for name, path in targets.items() if is_standard_output(path)]
     # A mistyped rule is refused before any work.
     rules = [parse_rule(rule).text for rule in require or ()]
     further = decisions.Decisions.take(keywords)
@@ -180,13 +188,17 @@ def evaluate(
     with terminal.progress_bar():
         ev = further.added_to(run(file, **keywords), missing)
         ev = ev.including(checks=ev.check(rules)) if rules else ev
-        piped = write_all(ev, targets, plot_format)
-        text = piped or to_text(ev, terminal.width(), terminal.has_colour()) + "\n"
-    emit(text)
-    if rules and json == "-":
-        print(render(extra_items(ev.extras["checks"])), file=sys.stderr)
+        document = write_all(ev, targets, plot_format)
+        summary = "" if piped else to_text(ev, terminal.width(), terminal.has_colour())
+    if not piped:
+        emit(summary + "\n")
+    else:
+        emit_document(document)
+        # Markdown shows the rules as readably as the summary does.
+        if rules and piped != ["markdown"]:
+            emit(render(extra_items(ev.extras["checks"])) + "\n", to_error=True)
     if rules and not ev.extras["checks"]:
-        raise typer.Exit(1)
+        raise RuleFailedError
 
 
 def _by_name(values: Texts) -> dict[str, list[str]] | None:

@@ -1,39 +1,60 @@
 """Where the command's results go."""
 
+import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from clfeval.base.errors import InputError, option
+from clfeval.base.writing import STANDARD_OUTPUT, check_not_input, descriptor_of, is_appended_to
 
 if TYPE_CHECKING:
     from clfeval.evaluation.result import Evaluation
 
 OUTPUTS = ("json", "html", "excel", "markdown", "plots")
-_TEXT = ("json", "markdown")
+_TAKE_A_DASH = ("json", "markdown")
+_TEXT = (*_TAKE_A_DASH, "html")
+
+
+def is_standard_output(target: str) -> bool:
+    return target == "-" or descriptor_of(Path(target).expanduser()) == STANDARD_OUTPUT
 
 
 def check_targets(targets: Mapping[str, str], inputs: Iterable[str | Path | None]) -> None:
     """Refuse, before any work, a target that cannot be written or is already in use."""
     if not targets:
         return
-    taken = {part.resolve(): "an input" for each in inputs if each for part in _files(str(each))}
-    if list(targets.values()).count("-") > 1:
+    input_files = [file for given in inputs if given for file in _files(str(given))]
+    if sum(map(is_standard_output, targets.values())) > 1:
         raise InputError("Only one output can go to standard output. Give the others a file")
+    replaced: set[Path] = set()
     for keyword, target in targets.items():
-        path, flag = Path(target).expanduser().resolve(), option(keyword, target)
+        if target == "-" and keyword not in _TAKE_A_DASH:
+            raise InputError(f"{option(keyword)} cannot go to standard output. Give it a path")
+        path = Path("/dev/stdout" if target == "-" else target).expanduser()
+        flag = option(keyword, target)
+        check_not_input(path, input_files, flag)
         if target == "-":
-            if keyword not in _TEXT:
-                raise InputError(f"{option(keyword)} cannot go to standard output. Give it a path")
-        elif path in taken:
-            raise InputError(f"{flag} would overwrite {taken[path]}. Choose another name")
-        elif keyword != "plots" and not path.parent.is_dir():
+            continue
+        if path.exists() and path.is_dir() != (keyword == "plots"):
+            kind = "folder" if path.is_dir() else "file"
+            raise InputError(f"{flag} is a {kind}. Choose another name")
+        if is_appended_to(path):
+            if not path.exists():
+                raise InputError(f"{flag} is not open. Redirect it in the shell, or give a file")
+            continue
+        path = Path(os.path.realpath(path))
+        if path in replaced:
+            raise InputError(f"{flag} would overwrite another output. Choose another name")
+        replaced.add(path)
+        if keyword == "plots":
+            folder = next(place for place in (path, *path.parents) if place.exists())
+        else:
+            folder = path.parent
+        if not folder.is_dir():
             raise InputError(f"{flag}: there is no folder {Path(target).parent}. Make it first")
-        elif path.exists() and path.is_dir() != (keyword == "plots"):
-            raise InputError(
-                f"{flag} is a {'folder' if path.is_dir() else 'file'}. Choose another name"
-            )
-        taken[path] = "another output"
+        if not os.access(folder, os.W_OK):
+            raise InputError(f"{flag}: {folder} cannot be written to. Choose another place")
 
 
 def _files(given: str) -> list[Path]:
@@ -42,14 +63,21 @@ def _files(given: str) -> list[Path]:
     from clfeval.inputs.files.paths import find_parts, is_stream
 
     with reading(given):
-        return [] if is_stream(given) else [part.path for part in find_parts(given)]
+        if is_stream(given):
+            # The shell may have redirected a file to standard input.
+            return [Path("/dev/stdin" if given == "-" else given)]
+        return [part.path for part in find_parts(given)]
 
 
-def write_all(ev: "Evaluation", targets: Mapping[str, str], plot_format: str) -> str | None:
-    """Write each output. Returns the text that is meant for standard output, if there is one."""
-    text = None
+def write_all(ev: "Evaluation", targets: Mapping[str, str], plot_format: str) -> str:
+    """Write each output. Returns the text of the one that is for standard output, if any."""
+    document = ""
     for keyword, target in targets.items():
-        options = {"format": plot_format} if keyword == "plots" else {}
-        made = getattr(ev, f"to_{keyword}")(None if target == "-" else target, **options)
-        text = made if target == "-" else text
-    return text
+        write = getattr(ev, f"to_{keyword}")
+        if keyword == "plots":
+            write(target, format=plot_format)
+        elif keyword in _TEXT and is_standard_output(target):
+            document = write()
+        else:
+            write(target)
+    return document

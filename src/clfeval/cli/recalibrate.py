@@ -5,8 +5,9 @@ from typing import Annotated, Any, Literal
 import typer
 
 from clfeval.base.errors import InputError, listing, option, plural
-from clfeval.cli import emit
-from clfeval.cli.outputs import check_targets
+from clfeval.base.escaping import printable
+from clfeval.cli.outputs import check_targets, is_standard_output
+from clfeval.cli.streams import emit
 
 app = typer.Typer(
     no_args_is_help=True, help="Learn a map from scores to better probabilities, and apply it."
@@ -108,6 +109,7 @@ def fit(
         *study.notes,
         f"Fitted {method} to {plural(study.rows, 'row')} of {kind[calibrator.score_kind_]}, "
         f"and saved it to {output}.",
+        beside=output,
     )
 
 
@@ -167,7 +169,8 @@ def apply(
         added = {f"{column or 'calibrated'}_{name}": values for name, values in pairs}
     frame.write_with(added, output)
     empty = f" It is empty in {plural(int(gaps.sum()), 'row')} with no score." if gaps.any() else ""
-    _say(f"Wrote {plural(len(scores), 'row')} to {output}, adding {listing(added)}.{empty}")
+    rows = plural(len(scores), "row")
+    _say(f"Wrote {rows} to {output}, adding {listing(added)}.{empty}", beside=output)
 
 
 def _check_one_given(score: Text, class_scores: Texts) -> None:
@@ -175,7 +178,6 @@ def _check_one_given(score: Text, class_scores: Texts) -> None:
         raise InputError(f"Give either {option('score')} or {option('class_scores')}")
 
 
-def _say(*lines: str) -> None:
-    from clfeval.report.text import printable
-
-    emit("".join(printable(line) + "\n" for line in lines))
+def _say(*lines: str, beside: str) -> None:
+    """Print the lines where they do not mix with the output `beside`."""
+    emit("".join(printable(line) + "\n" for line in lines), to_error=is_standard_output(beside))

@@ -7,6 +7,8 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from clfeval.base.escaping import markdown_cell, markdown_paragraph
+from clfeval.base.escaping import printable as printable
 from clfeval.report.summary import Grid, Item, summarise
 
 if TYPE_CHECKING:
@@ -14,14 +16,7 @@ if TYPE_CHECKING:
 
 _LONGEST_NAME = 40
 _BOLD, _DIM, _RESET = "\x1b[1m", "\x1b[2m", "\x1b[0m"
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-_MARKDOWN = re.compile(r"[\\`*_\[\]<>|$~&#@]")
 _INTERVAL = re.compile(r" \[[-\d][^\]]*\]")
-
-
-def printable(text: str) -> str:
-    """With control characters spelled out, so that none can drive a terminal."""
-    return _CONTROLS.sub(lambda found: repr(found[0])[1:-1], text)
 
 
 def _width(text: str) -> int:
@@ -91,18 +86,10 @@ def _tables(grids: Sequence[Grid], width: int, colour: bool) -> Iterator[str]:
 
 
 def to_markdown(ev: "Evaluation") -> str:
-    def escaped(text: str) -> str:
-        plain = (
-            _INTERVAL.sub(lambda found: f" ({found[0][2:-1]})", text)
-            if text[:1] in "-0123456789"
-            else text
-        )
-        return _MARKDOWN.sub(r"\\\g<0>", printable(plain))
-
     def block(item: Item) -> str:
         if isinstance(item, str):
-            return escaped(item)
-        header, *rows = (list(map(escaped, row)) for row in (item.header, *item.rows))
+            return markdown_paragraph(item)
+        header, *rows = (list(map(markdown_cell, row)) for row in (item.header, *item.rows))
         return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
 
     return "\n\n".join(map(block, summarise(ev))) + "\n"
