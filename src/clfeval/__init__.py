@@ -68,7 +68,7 @@ def _public_names() -> list[str]:
     names = {"Counts", "InputError", "Metric", "Ranking", "Rows", "UndefinedMetricWarning"}
     names |= {"metric", *functions.__all__, *_LAZY}
     if find_spec("sklearn") is None:
-        names.remove("CalibratedClassifierCV")
+        names -= {"CalibratedClassifierCV", "compare_calibration"}
     return sorted(names)
 
 

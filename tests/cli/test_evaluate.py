@@ -2,7 +2,10 @@
 
 import inspect
 import json
+import os
+from importlib import import_module
 from pathlib import Path
+from types import SimpleNamespace
 
 import polars as pl
 import pytest
@@ -113,6 +116,7 @@ def test_a_toml_file_gives_defaults_and_paths_of_its_own(command):
     [
         ("scroe = 'a'", "Did you mean 'score'?"),
         ("truth = ", "Give a TOML file"),
+        ("metric = 'f1'\nmetrics = 'auc'", "two spellings"),
         ("weight = ['w', 'n']", "takes one value"),
     ],
 )
@@ -155,3 +159,81 @@ def test_an_id_as_by_is_refused_while_the_file_is_read(command, monkeypatch):
     monkeypatch.setattr("clfeval.inputs.files.cells.SegmentReader.most", 20)
     done = command(f"{PLAIN} --by site")
     assert (done.status, "more than 20 different values" in done.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("flags", "status", "rules"),
+    [
+        ("--config strict.toml", 1, ["auc>0.99"]),
+        ("--config strict.toml --require auc>0.1", 1, ["auc>0.99", "auc>0.1"]),
+        ("--require auc>0.99 --config lax.toml", 1, ["auc>0.1", "auc>0.99"]),
+        ("--config strict.toml --config lax.toml", 1, ["auc>0.99", "auc>0.1"]),
+        ("--config lax.toml --require auc>0.1", 0, ["auc>0.1"]),
+    ],
+)
+def test_rules_from_files_and_flags_add_up(command, flags, status, rules):
+    Path("strict.toml").write_text('require = ["auc>0.99"]')
+    Path("lax.toml").write_text('require = "auc>0.1"')
+    done = command(f"{PLAIN} {flags}")
+    shown = [line.split()[0] for line in done.out.splitlines() if line.startswith("  auc>")]
+    assert (done.status, shown) == (status, rules)
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ("--maximize f11", "Did you mean"),
+        ("--maximize f1 --minimize fpr", "not both"),
+        ("--maximize f1 --folds 1000", "--folds 1000"),
+        ("--maximize f1 --at-least precison=0.5", "Did you mean 'precision'?"),
+        ("--at-least precision=0.5", "what the threshold is for"),
+        ("--cost fx=1", "'fp'"),
+        ("--bands 1000000", "--bands 1000000"),
+        ("--risk 5", "Write 5% as 0.05"),
+        ("--reference absent.csv", "no file 'absent.csv'"),
+        ("--require each:auc>0.5", "needs segments"),
+        ("--json r --html ./r", "another output"),
+        ("--json - --markdown -", "Only one output"),
+        ("--plots data.csv/charts", "no folder data.csv"),
+    ],
+)
+def test_flags_are_refused_before_the_rows_are_read(command, monkeypatch, flags, words):
+    monkeypatch.setattr(import_module("clfeval.evaluation.evaluate"), "evaluate", None)
+    done = command(f"{PLAIN} {flags}")
+    assert (done.status, words in done.err) == (2, True), done.err
+
+
+@pytest.mark.parametrize("link", [Path.symlink_to, Path.hardlink_to])
+@pytest.mark.parametrize("flag", ["--truth-file", "--reference", "--config"])
+def test_a_link_to_an_input_is_no_output(command, link, flag):
+    Path("other").write_text("" if flag == "--config" else Path("data.csv").read_text())
+    link(Path("r.json"), "other")
+    done = command(f"{PLAIN} {flag} other --json r.json")
+    assert (done.status, "would overwrite an input" in done.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("error", "status"),
+    [
+        (KeyError("lost"), 3),
+        (EOFError("lost"), 3),
+        (pl.exceptions.PanicException("lost"), 3),
+        (OSError(5, "lost"), 2),
+    ],
+)
+def test_an_unexpected_error_is_no_failed_rule(command, monkeypatch, error, status):
+    def fail(*_):
+        raise error
+
+    monkeypatch.setattr("clfeval.cli.evaluate.write_all", fail)
+    done = command(PLAIN)
+    assert (done.status, "lost" in done.err, "Traceback" in done.err) == (status, True, False)
+    monkeypatch.setenv("CLFEVAL_TRACEBACK", "1")
+    done = command(PLAIN)
+    assert (done.status, "in fail" in done.err) == (status, True)
+
+
+def test_a_quoted_glob_is_not_expanded_on_windows(command, monkeypatch):
+    Path("a.bak").touch()
+    monkeypatch.setattr("typer.core.os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    assert "'a.*'" in command("evaluate data.csv --truth y --class-scores a.*").err

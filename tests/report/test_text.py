@@ -67,3 +67,12 @@ def test_each_metric_that_was_asked_for_is_shown_by_segment():
     by_ks = str(ev).partition("KS by region")[2]
     assert "Gini by region" in str(ev)
     assert f"{ev.get('ks', segment='west'):.3f}" in by_ks
+
+
+def test_markdown_keeps_a_name_that_looks_like_a_figure():
+    names = ["1 [0, 5]", "-2 [5, 10]"]
+    ev = clfeval.evaluate(
+        truth=[0, 1] * 2, score={"0.5 [1, 2]": [0.1, 0.9] * 2}, by=np.repeat(names, 2)
+    )
+    text = ev.to_markdown()
+    assert [name for name in (*names, *ev.models) if f"| {name} |" not in text] == []

@@ -61,6 +61,9 @@ def _explain(error: BaseException) -> int:
         import traceback
 
         trace = "".join(traceback.format_exception(error))
-    with suppress(InputError):  # Standard error may be the thing that failed.
+    # Either stream may be the thing that failed, and may still hold text that it cannot take.
+    with suppress(InputError):
+        emit("")
+    with suppress(InputError):
         emit(f"{trace}Error: {printable(message)}\n", to_error=True)
     return status

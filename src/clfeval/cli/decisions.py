@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from clfeval.base.errors import InputError, option
+from clfeval.base.errors import InputError, check_choice, option
 
 if TYPE_CHECKING:
     from clfeval.evaluation.result import Evaluation
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 def _flag(help: str, *names: str, metavar: str | None = None) -> Any:
     return typer.Option(*names, help=help, metavar=metavar, rich_help_panel="Decisions")
 
+
+_EITHER_OR = (("maximize", "minimize"), ("bands", "edges"), ("reference", "reference_segment"))
 
 _Text = str | None
 _Texts = list[str] | None
@@ -69,10 +71,48 @@ class Decisions:
         own = {field.name: keywords.pop(field.name) for field in fields(cls)}
         for keyword in ("costs", "at_least", "at_most"):
             own[keyword] = _pairs(keyword, own[keyword])
-        for first, second in (("bands", "edges"), ("reference", "reference_segment")):
+        for first, second in _EITHER_OR:
             if own[first] is not None and own[second]:
                 raise InputError(f"Give {option(first)} or {option(second)}, not both")
-        return cls(**own)
+        decisions = cls(**own)
+        decisions._check_values()
+        return decisions
+
+    def _check_values(self) -> None:
+        """Refuse what would be refused whatever the rows are, without waiting for them."""
+        from clfeval.evaluation.cuts import read_bands, read_cuts
+        from clfeval.evaluation.decisions import MOST_FOLDS, OUTCOMES
+        from clfeval.inputs.files.sources import source_files
+        from clfeval.metrics.registry import find_metric
+
+        for name in (self.maximize, self.minimize, *(self.at_least or ()), *(self.at_most or ())):
+            if name not in (None, "cost"):
+                find_metric(str(name))
+        for outcome in self.costs or ():
+            check_choice("costs", outcome, OUTCOMES)
+        if (self.at_least or self.at_most) and not (self.maximize or self.minimize or self.costs):
+            raise InputError(
+                f"Say what the threshold is for: {option('maximize', 'f1')}, "
+                f"{option('minimize', 'fpr')} or {option('costs')}"
+            )
+        if self.folds and not 2 <= self.folds <= MOST_FOLDS:
+            raise InputError(
+                f"{option('folds', self.folds)} is not a whole number from 2 to {MOST_FOLDS}. "
+                "Try 5, or 0 for no cross-fitting"
+            )
+        if self.bands is not None:
+            read_bands(self.bands, None, [])
+        if self.risks and not all(0 <= risk < 1 for risk in read_cuts(self.risks, "risks", [])):
+            raise InputError(
+                f"{option('risks')} takes probabilities, from 0 to below 1. Write 5% as 0.05"
+            )
+        try:
+            source_files(self.reference)
+        except InputError as error:
+            raise InputError(
+                f"Cannot use the reference. {error}. For a segment, use "
+                f"{option('reference_segment')}"
+            ) from error
 
     def added_to(self, ev: "Evaluation", missing: Any) -> "Evaluation":
         """The evaluation, including each result that was asked for."""

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from clfeval.base.errors import InputError, option
 from clfeval.cli import RuleFailedError, decisions, terminal
 from clfeval.cli.config import load_config, with_rules_from_files
 from clfeval.cli.outputs import OUTPUTS, check_targets, is_standard_output, write_all
@@ -69,6 +70,12 @@ def evaluate(
     classes: Annotated[
         Texts, scores("The classes in order. Repeat.", "--class", metavar="LABEL")
     ] = None,
+    ignore: Annotated[
+        Texts, scores("Leave out rows with this true label, such as -100. Repeat.", metavar="LABEL")
+    ] = None,
+    label_separator: Annotated[
+        Text, scores("Cells hold several labels, with this between them.", metavar="TEXT")
+    ] = None,
     threshold: Annotated[
         Texts,
         scores(
@@ -80,8 +87,11 @@ def evaluate(
         Literal["higher", "lower"], scores("Which scores mean positive.")
     ] = "higher",
     score_kind: Annotated[
-        Literal["probability", "logit", "rank"] | None,
-        scores("By default, scores within 0 to 1 are probabilities."),
+        Literal["probability", "logit", "rank", "confidence"] | None,
+        scores(
+            "By default, scores within 0 to 1 are probabilities. A confidence is the probability "
+            "of the predicted label."
+        ),
     ] = None,
     grades: Annotated[
         Texts,
@@ -170,18 +180,16 @@ def evaluate(
     """Evaluate one or several models from a file of their predictions."""
     keywords = dict(locals())
     from clfeval.evaluation.evaluate import evaluate as run
-    from clfeval.evaluation.rules import parse_rule
     from clfeval.report.summary import extra_items
     from clfeval.report.text import render, to_text
 
     for name in ("file", "config", "require", "plot_format"):
         del keywords[name]
     targets = {name: path for name in OUTPUTS if (path := keywords.pop(name))}
+    further = decisions.Decisions.take(keywords)
     check_targets(targets, (file, truth_file, reference, *(config or ())))
     piped = [name for name, path in targets.items() if is_standard_output(path)]
-    # A mistyped rule is refused before any work.
-    rules = [parse_rule(rule).text for rule in require or ()]
-    further = decisions.Decisions.take(keywords)
+    rules = _checked_rules(require, has_segments=bool(by))
     keywords["class_scores"] = _by_name(class_scores) or class_scores
     keywords["threshold"] = _threshold(threshold)
     keywords["grades"] = grades[0].split(",") if grades and len(grades) == 1 else grades
@@ -199,6 +207,17 @@ def evaluate(
             emit(render(extra_items(ev.extras["checks"])) + "\n", to_error=True)
     if rules and not ev.extras["checks"]:
         raise RuleFailedError
+
+
+def _checked_rules(texts: Texts, *, has_segments: bool) -> list[str]:
+    """Refuse, before any work, a rule that is mistyped or could check nothing."""
+    from clfeval.evaluation.rules import parse_rule
+
+    rules = [parse_rule(text) for text in texts or ()]
+    for rule in rules:
+        if (rule.each or rule.segment is not None) and not has_segments:
+            raise InputError(f"The rule {rule.text!r} needs segments. Give {option('by')}")
+    return [rule.text for rule in rules]
 
 
 def _by_name(values: Texts) -> dict[str, list[str]] | None:

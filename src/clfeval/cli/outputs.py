@@ -24,7 +24,9 @@ def check_targets(targets: Mapping[str, str], inputs: Iterable[str | Path | None
     """Refuse, before any work, a target that cannot be written or is already in use."""
     if not targets:
         return
-    input_files = [file for given in inputs if given for file in _files(str(given))]
+    from clfeval.inputs.files.sources import source_files
+
+    input_files = source_files(*inputs)
     if sum(map(is_standard_output, targets.values())) > 1:
         raise InputError("Only one output can go to standard output. Give the others a file")
     replaced: set[Path] = set()
@@ -55,18 +57,6 @@ def check_targets(targets: Mapping[str, str], inputs: Iterable[str | Path | None
             raise InputError(f"{flag}: there is no folder {Path(target).parent}. Make it first")
         if not os.access(folder, os.W_OK):
             raise InputError(f"{flag}: {folder} cannot be written to. Choose another place")
-
-
-def _files(given: str) -> list[Path]:
-    """What an input stands for: itself, a folder's parts or a glob's matches."""
-    from clfeval.inputs.files.formats import reading
-    from clfeval.inputs.files.paths import find_parts, is_stream
-
-    with reading(given):
-        if is_stream(given):
-            # The shell may have redirected a file to standard input.
-            return [Path("/dev/stdin" if given == "-" else given)]
-        return [part.path for part in find_parts(given)]
 
 
 def write_all(ev: "Evaluation", targets: Mapping[str, str], plot_format: str) -> str:

@@ -21,6 +21,8 @@ def prepare_streams() -> None:
 def emit(text: str, *, to_error: bool = False) -> None:
     """Print to standard output, or to standard error. A reader that has gone away is no error."""
     stream = sys.stderr if to_error else sys.stdout
+    if stream is None:
+        return
     try:
         stream.write(text)
         stream.flush()

@@ -1,14 +1,17 @@
 """The result of `evaluate()`."""
 
 import os
+from collections.abc import Callable
 from copy import copy
-from typing import TYPE_CHECKING, Any
+from functools import wraps
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import polars as pl
 
 from clfeval.base.arrays import cached
 from clfeval.base.errors import InputError
-from clfeval.base.writing import write_text
+from clfeval.base.forks import needs_polars
+from clfeval.base.writing import check_not_input, write_text
 from clfeval.evaluation import banded, decisions, drift, rules, tables
 from clfeval.evaluation import calibration as calibrating
 from clfeval.evaluation.estimate import Estimate
@@ -33,6 +36,24 @@ if TYPE_CHECKING:
     from clfeval.evaluation.plotting.methods import Plots
 
 Path = str | os.PathLike[str]
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+def _protecting_reference(method: Method) -> Method:
+    """Count the files behind a method's `reference` among the evaluation's inputs."""
+
+    @wraps(method)
+    def protecting(self: "Evaluation", reference: Any = None, **options: Any) -> Any:
+        from clfeval.inputs.files.sources import source_files
+
+        table = method(self, reference, **options)
+        if isinstance(reference, Evaluation):
+            self.input_paths.update(reference.input_paths)
+        elif not (isinstance(reference, str) and reference in self.segments):
+            self.input_paths.update(source_files(reference))
+        return table
+
+    return cast(Method, protecting)
 
 
 class Evaluation:
@@ -48,6 +69,8 @@ class Evaluation:
         self.notes = find_notes(self.figures, self.figures.blocks())
         # Further results for the JSON, the report and the workbook; see `including`.
         self.extras: dict[str, Any] = {}
+        # No output may replace these. References join them, also for the copies of `including`.
+        self.input_paths = set(settings.input_paths)
 
     @property
     def task(self) -> Task:
@@ -136,17 +159,17 @@ class Evaluation:
 
     confusion = tables.confusion
     confused_pairs = tables.confused_pairs
-    worst_classes = tables.worst_classes
-    curve = tables.curve
+    worst_classes = needs_polars(tables.worst_classes)
+    curve = needs_polars(tables.curve)
     check = rules.check
-    thresholds = decisions.thresholds
+    thresholds = needs_polars(decisions.thresholds)
     threshold = decisions.threshold
-    decision_curve = decisions.decision_curve
-    gains = banded.gains
-    backtest = banded.backtest
-    stability = drift.stability
-    calibration = calibrating.calibration
-    recalibration = calibrating.recalibration
+    decision_curve = needs_polars(decisions.decision_curve)
+    gains = needs_polars(banded.gains)
+    backtest = needs_polars(banded.backtest)
+    stability = needs_polars(_protecting_reference(drift.stability))
+    calibration = needs_polars(calibrating.calibration)
+    recalibration = needs_polars(calibrating.recalibration)
 
     @property
     def plot(self) -> "Plots":
@@ -162,30 +185,39 @@ class Evaluation:
         twin.extras = {**self.extras, **results, **{k: from_pandas(results[k]) for k in framed}}
         return twin
 
+    @needs_polars
     def to_json(self, path: Path | None = None) -> str:
         """The result as strict JSON, also written to `path` if there is one."""
         from clfeval.report.json_result import to_json
 
+        self._check_output(path)
         return _written(to_json(self), path)
 
+    @needs_polars
     def to_markdown(self, path: Path | None = None) -> str:
         """The summary as Markdown, also written to `path` if there is one."""
         from clfeval.report.text import to_markdown
 
+        self._check_output(path)
         return _written(to_markdown(self), path)
 
+    @needs_polars
     def to_html(self, path: Path | None = None, title: str | None = None) -> str:
         """The report as one offline page, also written to `path` if there is one."""
         from clfeval.report.html.page import to_html
 
+        self._check_output(path)
         return _written(to_html(self, title), path)
 
+    @needs_polars
     def to_excel(self, path: Path) -> None:
         """Write a workbook: a summary, and every table of the JSON result."""
         from clfeval.report.excel import to_excel
 
+        self._check_output(path)
         to_excel(self, path)
 
+    @needs_polars
     def to_plots(self, folder: Path, format: str = "png") -> list[os.PathLike[str]]:
         """Write every chart that applies as `png`, `svg` or `pdf`. Returns the files' paths."""
         from clfeval.evaluation.plotting.methods import write_plots
@@ -245,6 +277,10 @@ class Evaluation:
     def _trivial(self) -> "Evaluation":
         plain = Settings((), IntervalSettings("none"), parameters=self.settings.parameters)
         return Evaluation(trivial_source(self.source), plain)
+
+    def _check_output(self, path: Path | None) -> None:
+        if path is not None:
+            check_not_input(path, self.input_paths)
 
 
 def _written(text: str, path: Path | None) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from clfeval.base.arrays import Array
+from clfeval.base.forks import check_polars
 from clfeval.inference.intervals import Estimates
 from clfeval.inputs.dataset import Study
 
@@ -78,6 +79,7 @@ def to_pandas(table: pl.DataFrame) -> Any:
 
 def from_pandas(table: Any) -> pl.DataFrame:
     """The way back. pandas marks missing text with NaN, which must not become the text `NaN`."""
+    check_polars("Including a table")
 
     def values(column: Any) -> Any:
         if column.dtype.kind in "fiub":

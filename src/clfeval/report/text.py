@@ -9,7 +9,16 @@ from typing import TYPE_CHECKING
 
 from clfeval.base.escaping import markdown_cell, markdown_paragraph
 from clfeval.base.escaping import printable as printable
-from clfeval.report.summary import Grid, Item, summarise
+from clfeval.base.forks import polars_would_hang
+from clfeval.report.summary import (
+    Grid,
+    Item,
+    headline_metrics,
+    how_it_was_taken,
+    metric_items,
+    summarise,
+    what_was_read,
+)
 
 if TYPE_CHECKING:
     from clfeval.evaluation.result import Evaluation
@@ -30,7 +39,20 @@ def _fitted(text: str) -> str:
 
 
 def to_text(ev: "Evaluation", width: int = 100, colour: bool = False) -> str:
-    return render(summarise(ev), width, colour)
+    return render(_shown_items(ev), width, colour)
+
+
+def _shown_items(ev: "Evaluation") -> list[Item]:
+    """Printing never fails: a forked worker gets the part of the summary that needs no Polars."""
+    if not polars_would_hang():
+        return summarise(ev)
+    return [
+        what_was_read(ev),
+        how_it_was_taken(ev),
+        *metric_items(ev, headline_metrics(ev)),
+        *(f"Note: {note}" for note in ev.notes),
+        "Note: For the full summary in a worker, start it with 'spawn' or 'forkserver'.",
+    ]
 
 
 def render(items: Sequence[Item], width: int = 100, colour: bool = False) -> str:
@@ -116,4 +138,4 @@ def to_notebook(ev: "Evaluation") -> str:
         return f'<table style="margin:4px 0"><thead>{head}</thead><tbody>{body}</tbody></table>'
 
     layout = "display:flex;flex-wrap:wrap;gap:0 24px;align-items:flex-start"
-    return f'<div style="{layout}">{"".join(map(block, summarise(ev)))}</div>'
+    return f'<div style="{layout}">{"".join(map(block, _shown_items(ev)))}</div>'

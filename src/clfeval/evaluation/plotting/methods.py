@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 from clfeval.base.errors import InputError, check_choice
-from clfeval.base.writing import whole_file
+from clfeval.base.forks import check_polars
+from clfeval.base.writing import check_not_input, whole_file
 from clfeval.evaluation.figures import Names
 from clfeval.evaluation.plotting import applicable, chart
 from clfeval.metrics.declaration import Metric
@@ -45,6 +46,7 @@ class Plots:
         return f"<charts: {', '.join(applicable(self._ev))}>"
 
     def _draw(self, name: str, ax: Any = None, backend: str = "matplotlib", **options: Any) -> Any:
+        check_polars("A chart")
         check_choice("backend", backend, ("matplotlib", "plotly"))
         if backend == "plotly":
             from clfeval.charts.plotly_renderer import to_plotly
@@ -127,16 +129,18 @@ def write_plots(ev: "Evaluation", folder: str | os.PathLike[str], format: str) -
     from clfeval.charts.matplotlib_renderer import save
 
     check_choice("format", format, FORMATS)
-    charts = {name: chart(ev, name) for name in applicable(ev)}
-    place = Path(folder).expanduser()
+    place, names = Path(folder).expanduser(), applicable(ev)
+    paths = [place / f"{name}.{format}" for name in names]
+    for path in paths:
+        check_not_input(path, ev.input_paths)
+    charts = [chart(ev, name) for name in names]
     try:
         place.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(
             f"Cannot make the folder {folder}: {error.strerror}. Choose another place"
         ) from error
-    paths = [place / f"{name}.{format}" for name in charts]
-    for path, each in zip(paths, charts.values(), strict=True):
+    for path, drawing in zip(paths, charts, strict=True):
         with whole_file(path) as scratch:
-            save(each, scratch, format)
+            save(drawing, scratch, format)
     return paths
