@@ -26,7 +26,7 @@ def read_dask(data: Any, request: Request, names: Sequence[str]) -> "DaskPartiti
     records = [read(part, number) for number, part in enumerate(narrow.to_delayed())]
     # Without a cluster, a bag would start processes where the dataframe uses threads.
     scheduler = dask.base.get_scheduler(collections=[narrow])
-    return DaskPartitions(dask.bag.from_delayed(records), scheduler)
+    return DaskPartitions(dask.bag.from_delayed(records), scheduler, optimize=False)
 
 
 def _read(request: Request, part: Any, number: int) -> list[tuple[int, tuple[Survey, Any]]]:
@@ -34,10 +34,14 @@ def _read(request: Request, part: Any, number: int) -> list[tuple[int, tuple[Sur
 
 
 class DaskPartitions:
-    """What is persisted is freed by Dask itself, when nothing refers to it any more."""
+    """What is persisted is freed by Dask itself, when nothing refers to it any more.
 
-    def __init__(self, bag: Any, scheduler: Any) -> None:
-        self.bag, self.scheduler = bag, scheduler
+    `optimize` is false until the dataframe's own tasks have been persisted. They are optimised
+    already, and a bag's optimiser would rebuild the barrier of a merge or sort as a plain task.
+    """
+
+    def __init__(self, bag: Any, scheduler: Any, optimize: bool = True) -> None:
+        self.bag, self.scheduler, self.optimize = bag, scheduler, optimize
 
     def _each(self, work: Callable[[Iterable[Record]], Iterable[Any]]) -> Any:
         # As a task of its own, the work and all that it holds are sent once.
@@ -45,20 +49,21 @@ class DaskPartitions:
 
     def _run(self, start: Callable[..., Any]) -> Any:
         with dask.config.set(_LARGE_GRAPHS):
-            return start(scheduler=self.scheduler)
+            return start(scheduler=self.scheduler, optimize_graph=self.optimize)
 
     def map(self, work: Callable[[int, Any], Iterable[Record]]) -> "DaskPartitions":
         def made(records: Iterable[Record]) -> Iterator[Record]:
             return (new for record in records for new in work(*record))
 
-        return DaskPartitions(self._each(made), self.scheduler)
+        return DaskPartitions(self._each(made), self.scheduler, self.optimize)
 
     def shuffle(
         self, spread: int | None = None, also: "DaskPartitions | None" = None
     ) -> "DaskPartitions":
         bag = self.bag if also is None else dask.bag.concat([self.bag, also.bag])
         groups = bag.groupby(itemgetter(0), shuffle="tasks")
-        return DaskPartitions(groups.map(_without_keys), self.scheduler)
+        optimize = self.optimize and (also is None or also.optimize)
+        return DaskPartitions(groups.map(_without_keys), self.scheduler, optimize)
 
     def persist(self) -> "DaskPartitions":
         return DaskPartitions(self._run(self.bag.persist), self.scheduler)

@@ -6,14 +6,16 @@ import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import chain, count
 from typing import Any, TypeVar
 
 from pyspark import StorageLevel
 from pyspark.sql import functions, types
 
 from clfeval.base.errors import InputError
+from clfeval.engines.checksums import CHANGED_ROWS
 from clfeval.engines.partitions import FAN_IN, Record, by_sender, combined
-from clfeval.engines.survey import Where, read_batch
+from clfeval.engines.survey import Survey, Where, read_batch
 from clfeval.inputs.frame import MemoryFrame
 from clfeval.inputs.request import Request
 
@@ -25,20 +27,38 @@ _RECORD_BYTES = 16 << 20
 
 def read_spark(data: Any, request: Request, names: Sequence[str]) -> "SparkPartitions":
     """What `read_batch` gives for each partition, or each part of a long one."""
-    data = data.to_spark() if hasattr(type(data), "to_spark") else data
+    columns = list(map(str, data.columns))
+    if repeated := [name for name in names if columns.count(name) > 1]:
+        raise InputError(f"The Spark dataframe repeats the column {repeated[0]!r}. Rename one")
+    positions = [columns.index(name) for name in names]
+    if hasattr(type(data), "to_spark"):
+        data, positions = _from_pandas_api(data, positions), list(range(len(names)))
     if ".connect." in type(data).__module__:
         raise InputError(
             "Spark Connect has no RDDs, which clfeval needs. Use a classic Spark session"
         )
-    narrow = data.select([_column(data, name) for name in names])
-    blobs = narrow.mapInArrow(partial(_read, request), "record binary").rdd
-    return SparkPartitions(blobs.map(lambda row: pickle.loads(row[0])))
+    # Spark parses dots and backticks in a name and ignores its case, so it sees only positions.
+    data = data.toDF(*(f"c{position}" for position in range(len(data.columns))))
+    narrow = data.select([_column(data, f"c{position}") for position in positions])
+    blobs = narrow.mapInArrow(partial(_read, request, names), "record binary").rdd
+    return SparkPartitions(blobs.mapPartitionsWithIndex(_numbered))
+
+
+def _from_pandas_api(data: Any, positions: list[int]) -> Any:
+    """Those columns of a pandas-on-Spark frame, as a Spark dataframe."""
+    narrow = data.iloc[:, positions]
+    narrow.columns = [f"c{position}" for position in positions]
+    frame = narrow.spark.frame()
+    for name, dtype in narrow.dtypes.items():
+        if hasattr(dtype, "categories"):
+            # Spark holds only the codes. That of a gap is -1, for which `get` gives null.
+            labels = functions.array(*map(functions.lit, dtype.categories.tolist()))
+            frame = frame.withColumn(name, functions.get(labels, frame[name].cast("int")))
+    return frame
 
 
 def _column(data: Any, name: str) -> Any:
-    if data.columns.count(name) > 1:
-        raise InputError(f"The Spark dataframe repeats the column {name!r}. Rename one")
-    column, kind = data["`" + name.replace("`", "``") + "`"], data.schema[name].dataType
+    column, kind = data[name], data.schema[name].dataType
     if type(kind).__name__ == "VectorUDT":
         from pyspark.ml.functions import vector_to_array
 
@@ -49,19 +69,27 @@ def _column(data: Any, name: str) -> Any:
     return column.alias(name)
 
 
-def _read(request: Request, batches: Iterator[Any]) -> Iterator[Any]:
+def _read(request: Request, names: Sequence[str], batches: Iterator[Any]) -> Iterator[Any]:
     import polars as pl
     import pyarrow as pa
     from pyspark import TaskContext
 
     number, start = TaskContext.get().partitionId(), 0
-    for chunk, joined in enumerate(_joined(batches)):
+    for joined in _joined(batches):
         frame = pl.DataFrame(pa.Table.from_batches(joined))
-        found = read_batch(request, MemoryFrame(frame), Where(number, start, "partition"))
+        named = MemoryFrame(dict(zip(names, frame.get_columns(), strict=True)))
+        surveyed = read_batch(request, named, Where(number, start, "partition"))
         start += len(frame)
-        # A prime, so that the numbers spread over any number of partitions.
-        blob = pickle.dumps((number + chunk * 1_000_000_007, found), pickle.HIGHEST_PROTOCOL)
+        blob = pickle.dumps(surveyed, pickle.HIGHEST_PROTOCOL)
         yield pa.record_batch({"record": pa.array([blob], pa.binary())})
+
+
+def _numbered(partition: int, blobs: Iterable[Any]) -> Iterator[Record]:
+    """By the partition's index. The task's id would differ if a union computed it again."""
+    # An empty record marks the end, so that a partition which comes back shorter is noticed.
+    surveyed = chain((pickle.loads(row[0]) for row in blobs), [(Survey(), None)])
+    # A prime, so that the numbers spread over any number of partitions.
+    return zip(count(partition, 1_000_000_007), surveyed)
 
 
 def _joined(batches: Iterator[Any]) -> Iterator[list[Any]]:
@@ -97,7 +125,7 @@ class SparkPartitions:
         return kept
 
     def collect(self, work: Callable[[int, Any], T]) -> list[tuple[int, T]]:
-        return by_sender(self.rdd.map(lambda record: (record[0], work(*record))).collect())
+        return by_sender(_collected(self.rdd.map(lambda record: (record[0], work(*record)))))
 
     def fold(self, work: Callable[[int, Any], T], combine: Callable[[T, T], T]) -> T | None:
         # Spark's own tree combines in order of arrival, which would change the last bits.
@@ -111,7 +139,17 @@ class SparkPartitions:
         while (width := rdd.getNumPartitions()) > FAN_IN:
             rdd = rdd.map(lambda result: (result[0] // FAN_IN, result))
             rdd = _grouped(rdd, -(-width // FAN_IN)).mapValues(together)
-        return together(rdd.collect())
+        return together(_collected(rdd))
+
+
+def _collected(rdd: Any) -> list[Record]:
+    try:
+        return list(rdd.collect())
+    except Exception as error:
+        # A worker's error arrives as text, within one of Java's.
+        if CHANGED_ROWS in str(error):
+            raise InputError(CHANGED_ROWS) from None
+        raise
 
 
 def _grouped(rdd: Any, width: int) -> Any:

@@ -1,5 +1,6 @@
 """Decide where the rows will be: in memory, in batches on this machine, or on an engine."""
 
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -49,6 +50,10 @@ def open_data(data: Any, sheet: str | None = None) -> Frame:
 
 def read_source(request: Request, frame: Frame | None, needs_rows: str | None) -> Source:
     """`needs_rows` names an option that only rows in memory can serve, if one was given."""
+    if "dask" in sys.modules and not isinstance(frame, EngineFrame):
+        from clfeval.engines.dask_columns import computed_together
+
+        request = computed_together(request)
     # By name, so that rows in memory wait for no import.
     kind = type(frame).__name__
     if kind in ("FileFrame", "LazyFrame", "EngineFrame"):
@@ -84,4 +89,4 @@ def _engine_source(
         from clfeval.engines.on_spark import read_spark
 
         records = read_spark(frame.data, request, list(dict(wanted)))
-    return engine_source(records, request, frame.name, partitions.LIMITS)
+    return engine_source(records, request, frame.name, partitions.LIMITS, recomputes=True)

@@ -4,11 +4,13 @@ from collections.abc import Hashable, Sequence
 from copy import copy
 from dataclasses import replace
 from operator import add
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from clfeval.base.arrays import Array
+from clfeval.engines.batch import Batch
+from clfeval.engines.checksums import check_unchanged, checksum
 from clfeval.engines.entries import Lens
 from clfeval.engines.partitions import Limits, Partitions, Record
 from clfeval.engines.plan import Plan
@@ -32,14 +34,35 @@ _KEPT_SEGMENTS = 16
 _MANY_CLASSES = 32
 
 
-def engine_source(read: Partitions, request: Request, name: str, limits: Limits) -> "EngineSource":
-    """From records of what `read_batch` gives. The data itself is read only once."""
-    read = read.persist()
-    survey = read.fold(lambda _, found: found[0], add) or Survey()
+class _Read(NamedTuple):
+    survey: Survey
+    batch: Batch | None
+    checksum: int
+
+
+def engine_source(
+    read: Partitions, request: Request, name: str, limits: Limits, recomputes: bool = False
+) -> "EngineSource":
+    """From records of what `read_batch` gives. The data itself is read only once.
+
+    An engine that `recomputes` reads a lost partition again, and must then find the same rows.
+    """
+
+    def with_checksum(number: int, surveyed: tuple[Survey, Batch | None]) -> list[Record]:
+        survey, batch = surveyed
+        return [(number, _Read(survey, batch, checksum(batch) if recomputes else 0))]
+
+    read = read.map(with_checksum).persist()
+    # One job gives both, so that the checksums are those of the rows that were surveyed.
+    survey, checksums = read.fold(
+        lambda number, part: (part.survey, {number: part.checksum}),
+        lambda one, other: (one[0] + other[0], one[1] | other[1]),
+    ) or (Survey(), {})
     plan = Plan(request, survey, name)
 
-    def code(number: int, found: Any) -> list[Record]:
-        return [] if found[1] is None else [(number, plan.dataset(found[1]))]
+    def code(number: int, part: _Read) -> list[Record]:
+        check_unchanged(checksums.get(number), part.checksum)
+        return [] if part.batch is None else [(number, plan.dataset(part.batch))]
 
     rows = read.map(code).persist()
     return EngineSource(rows, pooled_table(rows, limits.table), survey.size, limits)
