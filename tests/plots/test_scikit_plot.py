@@ -89,3 +89,17 @@ def test_discrimination_threshold(tmp_path):
     assert "queue_rate" not in chart.cv_scores_
     assert chart.score(features, truth) == (chart.predict(features) == truth).mean()
     assert (tmp_path / "chart.png").stat().st_size > 1000
+
+
+def test_columns_are_in_the_order_of_predict_proba():
+    labels = np.array(["No", "Unsure", "Yes", "absent"])
+    ax = plots.plot_roc(labels[MANY["y"]], MANY["a"], plot_micro=False, plot_macro=False)
+    areas = sk.roc_auc_score(np.eye(4)[MANY["y"]], MANY["a"], average=None)
+    right = [f"Class {name} (AUC = {area:.3f})" for name, area in zip(labels, areas, strict=True)]
+    assert legend(ax)[:4] == right
+
+
+def test_a_calibration_curve_refuses_columns_of_absent_classes():
+    rows = MANY["y"] >= 2
+    with pytest.raises(clfeval.InputError, match="y_true has two labels"):
+        plots.plot_calibration_curve(MANY["y"][rows], [MANY["a"][rows]])

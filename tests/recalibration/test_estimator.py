@@ -2,13 +2,19 @@ import numpy as np
 import pandas as pd
 import pytest
 from joblib import parallel_config
-from sklearn import calibration
+from sklearn import calibration, config_context
 from sklearn.datasets import make_classification
+from sklearn.exceptions import UnsetMetadataPassedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, LeaveOneOut
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+from sklearn.utils.estimator_checks import check_estimator
 
 import clfeval
 from clfeval import CalibratedClassifierCV, InputError
@@ -88,3 +94,104 @@ def test_compare_calibration(classes, estimator):
         chances = alone.fit(X[:400], y[:400]).predict_proba(X[400:])
         right = clfeval.brier_score_loss(y[400:], chances)
         assert ev.get("brier", model=method).value == pytest.approx(right)
+
+
+@pytest.mark.parametrize("positive", ["a", "b"])
+def test_compare_calibration_turns_a_decision_function_to_the_positive(positive):
+    X, y = problem()
+    ev = clfeval.compare_calibration(RidgeClassifier(), X, y, X, y, cv=2, positive=positive)
+    right = roc_auc_score(y, RidgeClassifier().fit(X, y).decision_function(X))
+    for model in ("uncalibrated", "platt"):
+        assert ev.get("roc_auc", model=model).value == pytest.approx(right)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_the_estimator_checks():
+    check_estimator(CalibratedClassifierCV(RidgeClassifier(), cv=2))
+
+
+@pytest.fixture
+def routing():
+    with config_context(enable_metadata_routing=True):
+        yield
+
+
+def ridge(request):
+    return RidgeClassifier().set_fit_request(sample_weight=request)
+
+
+ROUTED = {
+    "asked": lambda: ridge(True),
+    "declined": lambda: ridge(False),
+    "renamed": lambda: ridge("exposure"),
+    "pipeline": lambda: make_pipeline(
+        StandardScaler().set_fit_request(sample_weight=False), ridge(True)
+    ),
+    "default": lambda: None,
+}
+
+
+@pytest.mark.parametrize("case", ROUTED)
+def test_metadata_is_routed_as_scikit_learn_routes_it(routing, case):
+    X, y = problem()
+    metadata = {"sample_weight": 1 + 4.0 * (y == "b"), "groups": np.arange(600) % 7}
+    if case == "renamed":
+        metadata["exposure"] = 1 + 4.0 * (y == "a")
+    ours, theirs = (
+        each(ROUTED[case](), cv=GroupKFold(3)).fit(X, y, **metadata)
+        for each in (CalibratedClassifierCV, calibration.CalibratedClassifierCV)
+    )
+    assert ours.predict_proba(X) == pytest.approx(theirs.predict_proba(X), abs=2e-5)
+
+
+@pytest.mark.parametrize("asks", [True, False])
+def test_routing_reaches_the_fit_to_all_rows(routing, asks):
+    X, y = problem()
+    weight = 1 + 4.0 * (y == "b")
+    wrapper = CalibratedClassifierCV(ridge(asks), cv=GroupKFold(3), ensemble=False)
+    (pair,) = wrapper.fit(X, y, weight, np.arange(600) % 7).calibrated_classifiers_
+    right = RidgeClassifier().fit(X, y, weight if asks else None)
+    assert pair.estimator.coef_ == pytest.approx(right.coef_)
+
+
+def test_routing_through_a_search_and_to_a_frozen_estimator(routing):
+    X, y = problem()
+    weight, groups = 1 + 4.0 * (y == "b"), np.arange(600) % 7
+    with pytest.raises(UnsetMetadataPassedError):
+        CalibratedClassifierCV(RidgeClassifier()).fit(X, y, weight)
+    wrapper = CalibratedClassifierCV(ridge(False), cv=GroupKFold(2))
+    wrapper.set_fit_request(sample_weight=True).set_score_request(sample_weight=False)
+    search = GridSearchCV(wrapper, {}, cv=2).fit(X, y, sample_weight=weight, groups=groups)
+    assert search.predict_proba(X) == pytest.approx(
+        wrapper.fit(X, y, weight, groups).predict_proba(X)
+    )
+    frozen = CalibratedClassifierCV(FrozenEstimator(RidgeClassifier().fit(X, y)))
+    routed = frozen.fit(X, y, weight).predict_proba(X)
+    with config_context(enable_metadata_routing=False):
+        assert routed == pytest.approx(frozen.fit(X, y, weight).predict_proba(X))
+
+
+def test_routing_with_nothing_to_route(routing):
+    X, y = problem()
+    routed = CalibratedClassifierCV(RidgeClassifier()).fit(X, y).predict_proba(X)
+    theirs = calibration.CalibratedClassifierCV(RidgeClassifier()).fit(X, y)
+    assert routed == pytest.approx(theirs.predict_proba(X), abs=2e-5)
+
+
+@pytest.mark.parametrize("ensemble", [True, False])
+def test_a_precomputed_kernel(ensemble):
+    X, y = problem(rows=120)
+    kernel, linear = (
+        CalibratedClassifierCV(SVC(kernel=name, tol=1e-8), cv=2, ensemble=ensemble)
+        for name in ("precomputed", "linear")
+    )
+    right = linear.fit(X, y).predict_proba(X[:9])
+    assert kernel.fit(X @ X.T, y).predict_proba(X[:9] @ X.T) == pytest.approx(right, abs=1e-5)
+
+
+def test_scores_of_pairs_are_not_taken_for_scores_of_classes():
+    pairwise = make_pipeline(StandardScaler(), SVC(decision_function_shape="ovo"))
+    with pytest.raises(InputError, match="decision_function_shape='ovr'"):
+        CalibratedClassifierCV(pairwise, cv=2).fit(*problem(3, rows=90))
+    X, y = problem(2, rows=90)
+    assert CalibratedClassifierCV(pairwise, cv=2).fit(X, y).score(X, y) > 0.6

@@ -6,6 +6,7 @@ from typing import Any
 from clfeval.base.errors import InputError, option
 from clfeval.evaluation.evaluate import evaluate
 from clfeval.evaluation.result import Evaluation
+from clfeval.inputs.classes import find_label, label_text
 from clfeval.recalibration.estimator import CalibratedClassifierCV, raw_scores
 
 
@@ -38,12 +39,15 @@ def compare_calibration(
     pairs = wrapper.fit_methods(methods, X_train, y_train, sample_weight, groups)
     fitted = pairs[0][0].estimator
     margins = raw_scores(fitted, X_test)
-    if hasattr(fitted, "predict_proba"):
-        scores = {"uncalibrated": fitted.predict_proba(X_test)}
-    else:
-        scores = {"uncalibrated": margins if margins.ndim == 2 else margins[:, None] * [-1, 1]}
+    has_probabilities = hasattr(fitted, "predict_proba")
+    scores = {"uncalibrated": fitted.predict_proba(X_test) if has_probabilities else margins}
     for method, (pair,) in zip(methods, pairs, strict=True):
         scores[method] = pair.probabilities(margins)
     if len(wrapper.classes_) == 2:
-        keywords.setdefault("positive", wrapper.classes_[1])
+        if keywords.get("positive") is None:
+            keywords["positive"] = wrapper.classes_[1]
+        names = list(map(label_text, wrapper.classes_.tolist()))
+        if not has_probabilities and find_label(keywords["positive"], names) == names[0]:
+            # A decision function is the score of the second class.
+            scores["uncalibrated"] = -margins
     return evaluate(truth=y_test, score=scores, classes=wrapper.classes_, **keywords)

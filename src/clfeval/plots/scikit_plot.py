@@ -257,6 +257,11 @@ def plot_calibration_curve(
         raise InputError(f"clf_names has {len(names)} names for {count} classifiers. Give one each")
     for k, probas in enumerate(probas_list):
         values = scores_for(len(truth.codes), probas, Origin(f"probas_list[{k}]")).values
+        if values.shape[1:] not in ((), (2,)):
+            raise InputError(
+                f"probas_list[{k}] has the shape {values.shape}, and y_true has two labels. "
+                "Give a column for each, or the second label's scores alone"
+            )
         values = values if values.ndim == 1 else values[:, 1]
         low, high = float(values.min()), float(values.max())
         if low < 0 or high > 1:

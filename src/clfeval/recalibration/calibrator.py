@@ -1,6 +1,5 @@
-"""What every calibrator shares: reading its input, predicting, and scikit-learn's protocol."""
+"""What every calibrator shares: reading its input, predicting, and saving."""
 
-import inspect
 import os
 from collections.abc import Sequence
 from typing import Any, ClassVar, Literal, Self
@@ -19,6 +18,7 @@ from clfeval.inputs.numbers import Scores, check_probabilities, read_scores, rea
 from clfeval.inputs.origin import Origin, check_lengths
 from clfeval.inputs.score_kinds import ScoreKind, resolve_kind
 from clfeval.recalibration import storage
+from clfeval.recalibration.base_estimator import Estimator
 from clfeval.recalibration.many_classes import apply_each_class, fit_each_class
 from clfeval.recalibration.maps import Map, SoftmaxMap, log_chances
 from clfeval.recalibration.two_classes import Training
@@ -26,7 +26,7 @@ from clfeval.recalibration.two_classes import Training
 _SCORES, _TRUTH = Origin("scores"), Origin("y")
 
 
-class Calibrator:
+class Calibrator(Estimator):
     """A map from a model's scores to probabilities, learned from rows the model has not seen.
 
     score_kind, direction, positive, classes: as in `evaluate()`.
@@ -66,10 +66,8 @@ class Calibrator:
         kind = resolve_kind(found, _SCORES, self.score_kind, lower=lower, exclusive=values.ndim > 1)
         classes, truth = self._read_truth(y, values, names)
         check_lengths({"scores": len(values), "y": len(truth)})
-        weight = squares = None
-        if sample_weight is not None:
-            weight = read_weights(sample_weight, Origin("sample_weight"))
-            check_lengths({"scores": len(values), "sample_weight": len(weight)})
+        weight, squares = _read_weight(sample_weight, len(values)), None
+        if weight is not None:
             if not weight.all():
                 values, truth, weight = (each[weight > 0] for each in (values, truth, weight))
             # Weights below 1 must not make a large sample look like a small one.
@@ -111,6 +109,48 @@ class Calibrator:
         block_map(convert, len(values), max(rows_per_block(width), 1 if whole_rows else 4096))
         return out
 
+    def score(self, scores: Any, y: Any, sample_weight: Any = None) -> float:
+        """The negative Brier score after calibration, so that a search maximises it.
+
+        Parameters
+        ----------
+        scores : array-like
+            Laid out as they were for the fit.
+        y : array-like
+            The true labels.
+        sample_weight : array-like, optional
+            A weight for each row.
+
+        Returns
+        -------
+        float
+            From -1 to 0 with two classes. With more, the squared errors of the classes are
+            added up, and it is from -2 to 0.
+
+        Examples
+        --------
+        >>> from clfeval import IsotonicCalibrator
+        >>> scores, y = [0.1, 0.1, 0.9, 0.9], [0, 1, 1, 1]
+        >>> IsotonicCalibrator().fit(scores, y).score(scores, y)
+        -0.125
+        """
+        errors = self.predict(scores)
+        named = rules.name_labels(read_labels(y, _TRUTH), _TRUTH)
+        names = [rules.find_label(name, self.classes_) for name in named.names]
+        truth = named._replace(names=names).positions(self.classes_)
+        check_lengths({"scores": len(errors), "y": len(truth)})
+        if errors.ndim == 1:
+            losses = (errors - truth) ** 2
+        else:
+            errors[np.arange(len(truth)), truth] -= 1
+            losses = (errors**2).sum(axis=1) / (2 if len(self.classes_) == 2 else 1)
+        return -float(np.average(losses, weights=_read_weight(sample_weight, len(truth))))
+
+    @property
+    def n_features_in_(self) -> int:
+        """How many scores each row had in the fit."""
+        return storage.columns_taken(self.maps_)
+
     def column_order(self, names: list[str]) -> list[int]:
         """Where each class's column lies among columns of these names."""
         if self.columns_ is not None and sorted(names) == sorted(self.columns_):
@@ -150,26 +190,6 @@ class Calibrator:
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """The calibrator that `save` wrote."""
         return cls.from_json(storage.read(path), os.fspath(path))
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The constructor's arguments."""
-        return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
-
-    def set_params(self, **params: Any) -> Self:
-        """Change some of the constructor's arguments."""
-        for name, value in params.items():
-            check_choice("parameter", name, list(self.get_params()))
-            setattr(self, name, value)
-        return self
-
-    def __repr__(self) -> str:
-        defaults = inspect.signature(type(self)).parameters
-        shown = [
-            f"{name}={value!r}"
-            for name, value in self.get_params().items()
-            if repr(value) != repr(defaults[name].default)
-        ]
-        return f"{type(self).__name__}({', '.join(shown)})"
 
     def _fit_one(self, rows: Training) -> Map:
         raise NotImplementedError
@@ -216,10 +236,6 @@ class Calibrator:
         classes = rules.binary_classes(listed or labels, self.positive, _TRUTH)
         return classes, named.positions(classes).view(np.bool_)
 
-    def _check_fitted(self) -> None:
-        if not hasattr(self, "maps_"):
-            raise InputError(f"This {type(self).__name__} has not been fitted. Call fit first")
-
 
 def class_scores(rows: Dataset, model: int) -> Array:
     """A model's scores as a calibrator takes them: a Dataset holds log odds, not logits."""
@@ -235,6 +251,14 @@ def _read(scores: Any, origin: Origin) -> Scores:
     if found.values.ndim == 2 and found.values.shape[1] > 1:
         return found
     return found._replace(values=one_column(found.values, origin))
+
+
+def _read_weight(sample_weight: Any, rows: int) -> Array | None:
+    if sample_weight is None:
+        return None
+    weight = read_weights(sample_weight, Origin("sample_weight"))
+    check_lengths({"scores": rows, "sample_weight": len(weight)})
+    return weight
 
 
 def _column_names(scores: Any) -> list[str] | None:

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -15,11 +15,18 @@ from clfeval.recalibration.calibrator import Calibrator
 from clfeval.recalibration.methods import METHODS
 
 try:
+    from sklearn import get_config
     from sklearn.base import BaseEstimator, ClassifierMixin, clone
     from sklearn.frozen import FrozenEstimator
     from sklearn.model_selection import check_cv
     from sklearn.svm import LinearSVC
     from sklearn.utils import _safe_indexing, column_or_1d, get_tags, indexable
+    from sklearn.utils.metadata_routing import (
+        UNUSED,
+        MetadataRouter,
+        MethodMapping,
+        process_routing,
+    )
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.parallel import Parallel, delayed
     from sklearn.utils.validation import check_is_fitted, has_fit_parameter
@@ -32,9 +39,23 @@ except ImportError as error:
 def raw_scores(estimator: Any, X: Any) -> Array:
     """Its decision function, or else its probabilities: one per row for two classes."""
     if hasattr(estimator, "decision_function"):
-        return np.asarray(estimator.decision_function(X))
+        margins = np.asarray(estimator.decision_function(X))
+        if margins.ndim == 2 and _scores_pairs(estimator):
+            raise InputError(
+                "With decision_function_shape='ovo' the estimator scores pairs of classes, and "
+                "calibration needs a score for each class. Use decision_function_shape='ovr'"
+            )
+        return margins
     found = np.asarray(estimator.predict_proba(X))
     return found[:, 1] if found.shape[1] == 2 else found
+
+
+def _scores_pairs(estimator: Any) -> bool:
+    """Three classes make three pairs, so the shape of the scores does not tell."""
+    for wrapped in ("best_estimator_", "_final_estimator"):
+        if hasattr(estimator, wrapped):
+            return _scores_pairs(getattr(estimator, wrapped))
+    return getattr(estimator, "decision_function_shape", None) == "ovo"
 
 
 class CalibratedPair(NamedTuple):
@@ -42,14 +63,27 @@ class CalibratedPair(NamedTuple):
 
     estimator: Any
     calibrator: Calibrator
+    # Where X is a kernel or distances, the columns that stand for the estimator's training rows.
+    columns: Array | None = None
 
     def predict_proba(self, X: Any) -> Array:
+        if self.columns is not None:
+            X = _safe_indexing(X, self.columns, axis=1)
         return self.probabilities(raw_scores(self.estimator, X))
 
     def probabilities(self, scores: Array) -> Array:
         """A column for each class, from the estimator's `raw_scores`."""
         found = self.calibrator.predict(scores)
         return found if found.ndim == 2 else np.column_stack([1 - found, found])
+
+
+class _Fit(NamedTuple):
+    """A fitted estimator, and its scores for the rows `held` out. `columns` is as in a pair."""
+
+    estimator: Any
+    scores: Array
+    held: Array
+    columns: Array | None = None
 
 
 class CalibratedClassifierCV(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -60,7 +94,13 @@ class CalibratedClassifierCV(ClassifierMixin, BaseEstimator):  # type: ignore[mi
     cv: a number of stratified folds (5 by default), a splitter, or a list of splits.
     ensemble: average a calibrated estimator from each fold. If false, fit one calibrator to
         all the held-out scores, and one estimator to all rows. `auto` is true unless frozen.
+
+    With scikit-learn's metadata routing, the estimator and the splitter get only what they
+    request. `sample_weight` always weights the calibration.
     """
+
+    # Only the splitter has a use for groups.
+    __metadata_request__fit: ClassVar[dict[str, str]] = {"groups": UNUSED}
 
     def __init__(
         self,
@@ -83,6 +123,8 @@ class CalibratedClassifierCV(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         for name in ("n_features_in_", "feature_names_in_"):
             if hasattr(pairs[0].estimator, name):
                 setattr(self, name, getattr(pairs[0].estimator, name))
+        if pairs[0].columns is not None:
+            self.n_features_in_ = np.shape(X)[1]
         return self
 
     def fit_methods(
@@ -105,33 +147,29 @@ class CalibratedClassifierCV(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         if sample_weight is not None:
             weight = read_weights(sample_weight, Origin("sample_weight"))
             check_lengths({"y": len(y), "sample_weight": len(weight)})
+        fit_params, split_params = self._routed(weight, groups, fit_params)
         if isinstance(estimator, FrozenEstimator):
             self.classes_, codes = estimator.classes_, _codes_in(estimator.classes_, y)
-            fits = [(estimator, raw_scores(estimator, X), np.arange(len(y)))]
+            fits = [_Fit(estimator, raw_scores(estimator, X), np.arange(len(y)))]
         else:
             self.classes_, codes = np.unique(y, return_inverse=True)
-            if weight is not None and has_fit_parameter(estimator, "sample_weight"):
-                fit_params["sample_weight"] = weight
-            elif weight is not None:
-                message = "takes no sample_weight, so only its calibration is weighted"
-                warnings.warn(f"{type(estimator).__name__} {message}", stacklevel=3)
-            splits = list(check_cv(self.cv, y, classifier=True).split(X, y, groups))
+            splits = list(check_cv(self.cv, y, classifier=True).split(X, y, **split_params))
             self._check_splits(splits, codes)
             fits = Parallel(n_jobs=self.n_jobs)(
                 delayed(_fit_fold)(clone(estimator), X, y, *split, fit_params) for split in splits
             )
             if not self.ensemble:
-                scores, held = (np.concatenate([fit[k] for fit in fits]) for k in (1, 2))
-                fits = [(clone(estimator).fit(X, y, **fit_params), scores, held)]
+                scores = np.concatenate([fit.scores for fit in fits])
+                held = np.concatenate([fit.held for fit in fits])
+                fits = [_Fit(clone(estimator).fit(X, y, **fit_params), scores, held)]
 
-        def calibrated(method: str, fitted: Any, scores: Array, held: Array) -> CalibratedPair:
-            calibrator, own = (
-                self._calibrator(method, fitted),
-                None if weight is None else weight[held],
-            )
-            return CalibratedPair(fitted, calibrator.fit(scores, codes[held], own))
+        def calibrated(method: str, fit: _Fit) -> CalibratedPair:
+            calibrator = self._calibrator(method, fit.estimator)
+            held_weight = None if weight is None else weight[fit.held]
+            calibrator.fit(fit.scores, codes[fit.held], held_weight)
+            return CalibratedPair(fit.estimator, calibrator, fit.columns)
 
-        return [[calibrated(method, *fit) for fit in fits] for method in methods]
+        return [[calibrated(method, fit) for fit in fits] for method in methods]
 
     def predict_proba(self, X: Any) -> Array:
         """A column of probabilities for each of `classes_`."""
@@ -148,7 +186,44 @@ class CalibratedClassifierCV(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         tags = super().__sklearn_tags__()
         own = get_tags(self._base()).input_tags
         tags.input_tags.sparse, tags.input_tags.allow_nan = own.sparse, own.allow_nan
+        tags.input_tags.pairwise = own.pairwise
         return tags
+
+    def get_metadata_routing(self) -> Any:
+        """Where the keywords of `fit` may go, as scikit-learn's `MetadataRouter`."""
+        router = MetadataRouter(owner=type(self).__name__).add_self_request(self)
+        estimator = self._base()
+        if isinstance(estimator, FrozenEstimator):
+            return router  # Nothing is fitted or split.
+        if self.estimator is None and get_config()["enable_metadata_routing"]:
+            # The user has no way to make this request of the default estimator.
+            estimator.set_fit_request(sample_weight=True)
+        for name, child, callee in (
+            ("estimator", estimator, "fit"),
+            ("splitter", self.cv, "split"),
+        ):
+            mapping = MethodMapping().add(caller="fit", callee=callee)
+            router.add(method_mapping=mapping, **{name: child})
+        return router
+
+    def _routed(
+        self, weight: Array | None, groups: Any, fit_params: dict[str, Any]
+    ) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The keywords for the estimator's `fit`, and those for the splitter's `split`."""
+        estimator = self._base()
+        frozen = isinstance(estimator, FrozenEstimator)
+        if get_config()["enable_metadata_routing"]:
+            given = {"sample_weight": weight, "groups": groups, **fit_params}
+            given = {name: value for name, value in given.items() if value is not None}
+            routed = process_routing(self, "fit", **given)
+            return ({}, {}) if frozen else (routed["estimator"]["fit"], routed["splitter"]["split"])
+        if weight is not None and not frozen:
+            if has_fit_parameter(estimator, "sample_weight"):
+                fit_params = {**fit_params, "sample_weight": weight}
+            else:
+                message = "takes no sample_weight, so only its calibration is weighted"
+                warnings.warn(f"{type(estimator).__name__} {message}", stacklevel=4)
+        return fit_params, {"groups": groups}
 
     def _base(self) -> Any:
         return LinearSVC(random_state=0) if self.estimator is None else self.estimator
@@ -187,13 +262,16 @@ def _codes_in(classes: Array, y: Array) -> Array:
 
 def _fit_fold(
     estimator: Any, X: Any, y: Array, train: Any, held: Any, fit_params: dict[str, Any]
-) -> tuple[Any, Array, Array]:
-    """An estimator fitted to the training rows, its scores for the held ones, and those rows."""
-
+) -> _Fit:
     def per_row(value: Any) -> bool:
         shape = (len(value),) if isinstance(value, list) else getattr(value, "shape", ())
         return shape[:1] == y.shape
 
     own = {k: _safe_indexing(v, train) if per_row(v) else v for k, v in fit_params.items()}
-    estimator.fit(_safe_indexing(X, train), y[train], **own)
-    return estimator, raw_scores(estimator, _safe_indexing(X, held)), np.arange(len(y))[held]
+    X_train, X_held = _safe_indexing(X, train), _safe_indexing(X, held)
+    columns = None
+    if get_tags(estimator).input_tags.pairwise:
+        columns = np.arange(len(y))[train]
+        X_train, X_held = (_safe_indexing(rows, columns, axis=1) for rows in (X_train, X_held))
+    estimator.fit(X_train, y[train], **own)
+    return _Fit(estimator, raw_scores(estimator, X_held), np.arange(len(y))[held], columns)
