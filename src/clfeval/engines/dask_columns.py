@@ -25,6 +25,6 @@ def computed_together(request: Request) -> Request:
 def _holds_dask(value: Any) -> bool:
     if isinstance(value, Mapping):
         return any(map(_holds_dask, value.values()))
-    if isinstance(value, list | tuple) and value and getattr(value[0], "ndim", 0):
+    if isinstance(value, list | tuple) and value and getattr(value[0], "ndim", 0) > 0:
         return any(library_of(column) == "dask" for column in value)
     return library_of(value) == "dask"
