@@ -100,7 +100,8 @@ def _table(case):
         if values.ndim == 1:
             names[name], columns[name] = name, pa.array(values, mask=withheld)
             continue
-        names[name] = [f"{name}_{class_}" for class_ in case.classes]
+        prefix = "" if name == "truth" else f"{name}_"
+        names[name] = [prefix + class_ for class_ in case.classes]
         for k, column in enumerate(names[name]):
             columns[column] = pa.array(values[:, k].copy(), mask=withheld if k == 1 else None)
     keywords = _keywords(case, names, class_scores=case.task != "binary")
