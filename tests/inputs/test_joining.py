@@ -92,6 +92,58 @@ def test_refused_with_examples(predicted, known, drop, message):
         joined.load(WANTED)
 
 
+def saved(columns, path):
+    pl.DataFrame(columns).write_csv(path)
+    return path
+
+
+@pytest.mark.parametrize("ids", [[11, 12, 13], ["a", "b", "c"], [2**63 + k for k in range(3)]])
+@pytest.mark.parametrize("form", [dict, pd.DataFrame, pl.DataFrame, pa.table, "csv"])
+def test_the_same_ids_in_another_order_are_not_matched_by_position(ids, form, tmp_path):
+    ids = np.array(ids)
+    sides = [{"Case": ids, "p": [1, 2, 3]}, {"case": ids[::-1].copy(), "y": [1, 1, 0]}]
+    if form == "csv":
+        sides = [saved(side, tmp_path / f"{at}.csv") for at, side in enumerate(sides)]
+    else:
+        sides = [form(side) for side in sides]
+    with pytest.raises(InputError, match=r"'Case' has the same values .* id='Case'.* rename"):
+        join(*sides, ids=()).load(WANTED)
+    assert lists(join(*sides, ids=["case"])) == [[0, 1, 1], [1, 2, 3]]
+
+
+def test_two_ids_swapped_far_down_among_unreadable_columns(tmp_path):
+    rows = pl.DataFrame({"tags": [["a"]] * 5000, "id": range(5000), "p": 0.5, "y": 1})
+    rows.write_parquet(tmp_path / "a.parquet")
+    rows[[*range(4998), 4999, 4998]].write_parquet(tmp_path / "b.parquet")
+    with pytest.raises(InputError, match="id='id'"):
+        join(tmp_path / "a.parquet", tmp_path / "b.parquet", ids=()).load(WANTED)
+
+
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [
+        ([1, 2, 3], [1, 2, 3]),
+        ([1, 2, 3], [4, 3, 2]),
+        ([1, 1, 2], [2, 1, 1]),
+        ([0.1, 0.2, 0.3], [0.3, 0.2, 0.1]),
+        ([1, None, 3], [3, None, 1]),
+        ([[1, 1], [2, 2], [3, 3]], [[3, 3], [2, 2], [1, 1]]),
+        ([1, "a", {}], [{}, "a", 1]),
+    ],
+)
+def test_other_shared_columns_are_no_obstacle(left, right):
+    joined = join({"x": left, "p": [1, 2, 3], "y": [2, 1, 0]}, {"x": right, "y": [0, 1, 2]}, ids=())
+    assert lists(joined) == [[0, 1, 2], [1, 2, 3]]
+
+
+def test_ids_overrule_a_pandas_index():
+    predictions = pd.DataFrame({"id": [1, 2], "p": [1, 2]}, index=[5, 6])
+    truth = pd.DataFrame({"id": [2, 1], "y": [1, 0]}, index=[5, 6])
+    y, p = join(predictions, truth).load(WANTED)
+    assert y.values.tolist() == [0, 1]
+    assert y.values.index.equals(p.values.index)
+
+
 def test_unequal_lengths():
     with pytest.raises(InputError, match="2 rows in the predictions but 3 in the truth"):
         join({"p": [1, 2]}, {"y": [1, 0, 1]}, ids=(), drop=True).load(WANTED)

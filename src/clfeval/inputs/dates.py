@@ -10,7 +10,8 @@ import polars as pl
 
 from clfeval.base.arrays import Array
 from clfeval.base.errors import InputError, listing, option
-from clfeval.inputs.containers import library_of, to_array
+from clfeval.inputs.arrow import to_series
+from clfeval.inputs.containers import library_of, to_array, unwrapped
 from clfeval.inputs.labels import GAP, encode
 from clfeval.inputs.origin import Column
 
@@ -77,7 +78,8 @@ def to_periods(column: Column, period: Period, date_format: str | None = None) -
 
 def _distinct(column: Column) -> tuple[Array, list[Any]]:
     """Codes and distinct values. Times go first, so that few values are left to parse."""
-    values, library = column.values, library_of(column.values)
+    values = unwrapped(column.values)
+    library = library_of(values)
     if library == "pandas" and values.dtype.kind == "M":
         values = values.dt if hasattr(values, "dt") else values
         values = np.asarray(values.tz_localize(None), "datetime64[us]")
@@ -86,7 +88,7 @@ def _distinct(column: Column) -> tuple[Array, list[Any]]:
     if isinstance(values, np.ndarray) and values.dtype.kind == "M":
         values = pl.Series(values.astype("datetime64[D]"))
     elif library == "pyarrow":
-        values = pl.Series(values)
+        values = to_series(values)
     elif not isinstance(values, pl.Series):
         items = values.tolist() if isinstance(values, np.ndarray) else values
         values = pl.Series([_item(each) for each in items], dtype=pl.String)

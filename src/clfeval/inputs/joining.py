@@ -1,6 +1,8 @@
 """Truth from a second table, matched to the predictions by id or by position."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from numbers import Number
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,10 +10,14 @@ import polars as pl
 
 from clfeval.base.arrays import Array, cached
 from clfeval.base.errors import InputError, listing, option, plural
-from clfeval.inputs.containers import library_of, to_array
+from clfeval.inputs.containers import declared_order, library_of, to_array, unwrapped
 from clfeval.inputs.frame import Frame, Role, find_column, folded, glob_columns, is_glob
 from clfeval.inputs.labels import GAP, encode
 from clfeval.inputs.origin import Column, Origin
+
+# So many rows of a file show which of its columns could be ids.
+_FIRST_ROWS = 1000
+_FRACTION = r"^[-+]?[0-9]*[.,][0-9]*[1-9][0-9]*([eE][-+]?[0-9]+)?$"
 
 
 class _Match(NamedTuple):
@@ -67,13 +73,38 @@ class JoinedFrame:
             lengths.append(len(columns[0].values) if columns else 0)
             for at, column in zip(own, columns, strict=False):
                 found[at] = _rows(self._placed(column, side), self._match[side])
+                if self._ids[0]:
+                    found[at] = _without_index(found[at])
         if not self._ids[0] and lengths[0] != lengths[1]:
             raise InputError(
                 f"There are {plural(lengths[0], 'row')} in {self._names[0]} but {lengths[1]:,} in "
                 f"{self._names[1]}, so they cannot be matched by position. Name a column that "
                 f"identifies the rows in both with {option('id')}"
             )
+        if not self._ids[0]:
+            self._refuse_reordered_ids([name for name, role in wanted if role == "label"])
         return [found[at] for at in range(len(wanted))]
+
+    def _refuse_reordered_ids(self, labels: Sequence[str]) -> None:
+        """Rows are not matched by position if a column of both sides shows another order."""
+        predictions, truth = self._sides
+        truth_names = {folded(name): name for name in truth.columns}
+        for name in [*labels, *self._truth_columns]:
+            truth_names.pop(folded(name), None)
+        shared = [name for name in predictions.columns if folded(name) in truth_names]
+        left = _possible_ids(predictions, shared)
+        right = _possible_ids(truth, [truth_names[folded(name)] for name in left])
+        for name, key in left.items():
+            if (other := right.get(truth_names[folded(name)])) is None:
+                continue
+            ours, theirs = _comparable(key, other)
+            if not ours.equals(theirs) and ours.sort().equals(theirs.sort()):
+                raise InputError(
+                    f"Column {name!r} has the same values in {self._names[0]} and in "
+                    f"{self._names[1]}, but in another order, so the rows cannot be matched by "
+                    f"position. Match them with {option('id', name)} or, if that column is no id, "
+                    "rename it on one side"
+                )
 
     def _source(self, name: str, role: Role, unread: set[str]) -> tuple[int, str]:
         """The side that a column comes from, and its name there."""
@@ -161,12 +192,50 @@ def _matching(name: str, truth: Frame) -> list[str]:
     return matches or [find_column(name, truth.columns, truth.name)]
 
 
+def _possible_ids(frame: Frame, names: Sequence[str]) -> dict[str, pl.Series]:
+    """Those of the columns that have a different value in each row, and are not fractions."""
+    if hasattr(frame, "batches"):
+        names = list(_distinct_keys(frame, names, first_rows=True))
+    return _distinct_keys(frame, names, first_rows=False)
+
+
+def _distinct_keys(frame: Any, names: Sequence[str], *, first_rows: bool) -> dict[str, pl.Series]:
+    wanted = [(name, "text") for name in names]
+    if not wanted:
+        return {}
+    # Nobody asked for these columns, so one that cannot be read is no fault.
+    unreadable = (InputError, TypeError, pl.exceptions.PolarsError)
+    try:
+        columns = next(frame.batches(wanted, _FIRST_ROWS)) if first_rows else frame.load(wanted)
+    except unreadable:
+        if len(names) == 1:
+            return {}
+        half = len(names) // 2
+        first, second = (
+            _distinct_keys(frame, part, first_rows=first_rows)
+            for part in (names[:half], names[half:])
+        )
+        return first | second
+    keys = {}
+    for name, column in zip(names, columns, strict=True):
+        with suppress(*unreadable):
+            head = _key(Column(column.values[:_FIRST_ROWS], column.origin))
+            if head.is_unique().all() and not head.cast(pl.String).str.contains(_FRACTION).any():
+                key = _key(column)
+                if key.n_unique() == len(key):
+                    keys[name] = key
+    return keys
+
+
 def _key(column: Column) -> pl.Series:
     """Ids as integers or as text."""
     key = column.values
-    if not isinstance(key, pl.Series):
+    if not isinstance(key, pl.Series) or key.dtype in (pl.Object, pl.Binary):
         labels = encode(key, column.origin)
-        key = pl.Series(labels.classes.tolist()).gather(pl.Series(labels.codes).replace(GAP, None))
+        ids = labels.classes.tolist()
+        if labels.classes.dtype == object and ids and isinstance(ids[0], Number):
+            ids = [str(number) for number in ids]  # These may be too long for Polars.
+        key = pl.Series(ids).gather(pl.Series(labels.codes).replace(GAP, None))
     if key.dtype.is_float():
         key = key.fill_nan(None)
     if key.has_nulls():
@@ -182,7 +251,8 @@ def _comparable(left: pl.Series, right: pl.Series) -> tuple[pl.Series, pl.Series
     """The integer 7 is the text `7`, but never `007`."""
     if left.dtype == right.dtype:
         return left, right
-    shared = pl.Int128 if left.dtype.is_integer() and right.dtype.is_integer() else pl.String
+    fit = all(key.dtype.is_integer() and key.dtype != pl.UInt128 for key in (left, right))
+    shared = pl.Int128 if fit else pl.String
     return left.cast(shared), right.cast(shared)
 
 
@@ -202,12 +272,28 @@ def _examples(keys: pl.DataFrame) -> str:
     return listing(shown) if len(keys) <= 3 else f"{str(shown)[1:-1]} and {len(keys) - 3:,} more"
 
 
+def _without_index(column: Column) -> Column:
+    """Once ids have matched the rows, a pandas index says nothing about them."""
+    if library_of(column.values) != "pandas" or not hasattr(column.values, "reset_index"):
+        return column
+    return column._replace(values=column.values.reset_index(drop=True))
+
+
 def _rows(column: Column, rows: Array | None) -> Column:
     """Some rows of a column in any container, still located where they came from."""
     if rows is None:
         return column
-    values: Any = column.values
-    if library_of(values) in ("pandas", "pyarrow"):
+    values: Any = unwrapped(column.values)
+    if library_of(values) == "pyarrow" and (order := declared_order(values)):
+        import pyarrow as pa
+        import pyarrow.compute as pc
+
+        # `take` would merge the chunks' dictionaries in the order that it meets their values.
+        dictionary = pa.array(order, values.type.value_type)
+        codes = pc.index_in(values.cast(dictionary.type), dictionary).take(rows)
+        codes = codes.combine_chunks() if hasattr(codes, "chunks") else codes
+        values = pa.DictionaryArray.from_arrays(codes, dictionary, ordered=True)
+    elif library_of(values) in ("pandas", "pyarrow"):
         values = values.take(rows)
     elif isinstance(values, pl.Series):
         values = values.gather(rows)

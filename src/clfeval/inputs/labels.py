@@ -10,7 +10,8 @@ from clfeval.base.arrays import Array, index_type
 from clfeval.base.blockwise import extremes, fill, gather, totals
 from clfeval.base.errors import InputError, listing
 from clfeval.base.threads import BLOCK, LONG_BLOCK, block_map
-from clfeval.inputs.containers import library_of, one_column, to_array
+from clfeval.inputs.arrow import to_series
+from clfeval.inputs.containers import is_long, library_of, one_column, to_array, unwrapped
 from clfeval.inputs.numbers import FILL_OR_REMOVE
 from clfeval.inputs.origin import Origin
 
@@ -169,6 +170,8 @@ def _from_fixed_text(array: Array) -> Labels:
         return np.array_equal(spelled.take(codes[at], axis=0), letters[at])
 
     if all(block_map(agrees, len(array), BLOCK // 4)):
+        if array.dtype.kind == "S":  # These may not be text.
+            return _tidy(codes, classes.tolist(), Origin("Labels"))
         return Labels(codes, classes)
     return _from_objects(array.tolist(), Origin("Labels"))
 
@@ -186,9 +189,13 @@ def _from_objects(items: list[Any], origin: Origin) -> Labels:
 
 
 def _native_codes(values: Any) -> tuple[Array, list[Any]] | None:
-    """Text and categorical columns are coded fastest by their own library."""
+    """Text, categories and what NumPy has no type for are coded fastest by their own library."""
+    values = unwrapped(values)
     library = library_of(values)
-    if library == "pandas" and values.ndim == 1 and values.dtype.kind in "OUMT" and len(values):
+    if library == "pandas" and values.ndim == 1 and len(values):
+        kind = values.dtype.kind
+        if kind not in "OUMT" and not (kind in "iu" and getattr(values, "hasnans", False)):
+            return None
         try:
             codes, distinct = values.factorize()
         except TypeError:
@@ -197,7 +204,11 @@ def _native_codes(values: Any) -> tuple[Array, list[Any]] | None:
     if library in ("polars", "pyarrow") and not hasattr(values, "columns") and len(values):
         import polars as pl
 
-        series = values if isinstance(values, pl.Series) else pl.Series(values)
+        series = to_series(values)
+        fits_numpy = series.dtype in (pl.Int64, pl.UInt64) and not series.has_nulls()
+        if series.dtype.is_decimal() or (not fits_numpy and is_long(series)):
+            ranks = series.rank("dense").cast(pl.Int64) - 1
+            return ranks.fill_null(GAP).to_numpy(), series.drop_nulls().unique().sort().to_list()
         if series.dtype == pl.String:
             series = series.cast(pl.Categorical(pl.Categories.random()))
         if isinstance(series.dtype, pl.Categorical | pl.Enum):
@@ -218,6 +229,9 @@ def _is_gap(item: Any) -> bool:
 
 def _tidy(codes: Array, distinct: list[Any], origin: Origin) -> Labels:
     """Sort the distinct values, and turn those that mean a gap into `GAP`."""
+    # Imported here, since decimal and uuid would slow `import clfeval`.
+    from clfeval.inputs.spelling import plain_array
+
     known = [code for code, item in enumerate(distinct) if not _is_gap(item)]
     items = [distinct[code] for code in known]
     kinds = {
@@ -228,7 +242,7 @@ def _tidy(codes: Array, distinct: list[Any], origin: Origin) -> Labels:
             f"{origin.name} mixes types of label: {listing(sorted(items, key=repr))}. "
             "Use text or numbers throughout"
         )
-    classes = np.array(items)
+    classes = plain_array(items)
     if classes.ndim != 1:
         raise InputError(f"{origin.name} holds tuples. Give one label per row")
     order = np.argsort(classes)

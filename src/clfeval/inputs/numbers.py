@@ -9,10 +9,12 @@ import numpy as np
 from clfeval.base.arrays import Array
 from clfeval.base.blockwise import extremes, fill
 from clfeval.base.errors import InputError
-from clfeval.inputs.containers import one_column, to_array
+from clfeval.inputs.containers import may_be_rounded, one_column, to_array
 from clfeval.inputs.origin import Origin
 
 FILL_OR_REMOVE = "Fill them in, or remove those rows"
+# On most systems a long double holds every 64-bit integer, and NaN too.
+_HAS_LONG_FLOAT = np.finfo(np.longdouble).nmant >= 63
 
 
 class Scores(NamedTuple):
@@ -44,7 +46,40 @@ def to_numbers(values: Any, origin: Origin) -> Array:
         bad = np.array([not isinstance(item, usable) for item in items])
         problem = f"something other than a number, such as {items[bad.argmax()]!r:.40},"
         raise origin.fault(bad.reshape(array.shape), problem, "Give numbers")
-    return array.astype(np.float64)
+    floats = array.astype(np.float64)
+    if may_be_rounded(floats) and not all(issubclass(each, float) for each in types):
+        return _long_integers(array, floats, origin)
+    return floats
+
+
+def _long_integers(objects: Array, floats: Array, origin: Origin) -> Array:
+    """Integers that float64 would round, kept exact. With a fraction among them, the `floats`."""
+    finite = np.isfinite(floats)
+    given = objects[finite].tolist()
+    integers = [int(number) for number in given]
+    if integers != given or all(isinstance(number, float) for number in given):
+        return floats
+    dtype = _integer_type(min(integers), max(integers))
+    if dtype is not None and finite.all():
+        return np.array(integers, dtype).reshape(objects.shape)
+    if dtype is not None and _HAS_LONG_FLOAT:
+        # `check_finite` makes them integers again, once the gaps have been dropped.
+        exact = floats.astype(np.longdouble)
+        exact[finite] = np.array(integers, dtype)
+        return exact
+    if len(np.unique(floats[finite])) == len(set(integers)):
+        return floats
+    raise InputError(
+        f"{origin.name} has integers such as {max(integers, key=abs)}, which are too long to be "
+        "told apart. Subtract the least from them all, or give their ranks"
+    )
+
+
+def _integer_type(low: int, high: int) -> type[np.integer] | None:
+    for dtype in (np.int64, np.uint64):
+        if np.iinfo(dtype).min <= low and high <= np.iinfo(dtype).max:
+            return dtype
+    return None
 
 
 def check_finite(array: Array, origin: Origin, remedy: str = FILL_OR_REMOVE) -> Scores:
@@ -54,6 +89,10 @@ def check_finite(array: Array, origin: Origin, remedy: str = FILL_OR_REMOVE) -> 
         if low != low:
             raise origin.fault(np.isnan(array), "no value", remedy)
         raise origin.fault(np.isinf(array), "an infinite value", "Replace it with a finite one")
+    if array.itemsize > 8 and (array == np.rint(array)).all():
+        dtype = _integer_type(int(low), int(high))
+        if dtype is not None:
+            return Scores(array.astype(dtype), int(low), int(high))
     return Scores(array, low, high)
 
 
