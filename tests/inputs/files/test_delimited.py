@@ -39,6 +39,8 @@ SAVED = {
     "ctrl-z": CLEAN + "\x1a",
     "gzip": gzip.compress(CLEAN.encode()),
     "bzip2": bz2.compress(CLEAN.encode()),
+    "quick bzip2": bz2.compress(CLEAN.encode(), 1),
+    "a title like bzip2": "BZh9 scores\n\n" + CLEAN,
     "xz": lzma.compress(CLEAN.encode()),
     "title": "Scores for May\n\n" + CLEAN,
     "title with a comma": "Scores, May 2024\n" + GERMAN,
@@ -162,6 +164,23 @@ def test_escaped_quotes_in_cells_that_span_blocks(save, read):
     cells = (note.replace('"', '\\"') for note in notes)
     path = save("y,n,p\n" + "1,c,0.5\n" * 40 + "".join(f'1,"{cell}",0.5\n' for cell in cells))
     assert read(path, n="text") == [["c"] * 40 + notes]
+
+
+@pytest.mark.usefixtures("small_blocks")
+@pytest.mark.parametrize("seed", range(30))
+def test_a_backslash_is_an_ordinary_character(seed, save, read):
+    draw = random.Random(seed)
+    pieces = ["a", "\\", '"', ",", "\n", '\\",', '\\"']
+    notes = ["x"] * 60 + ["x" + "".join(draw.choices(pieces, k=4)).rstrip() for _ in range(100)]
+    text = io.StringIO(newline="")
+    writer = csv.writer(text, quoting=draw.choice([csv.QUOTE_MINIMAL, csv.QUOTE_NONNUMERIC]))
+    writer.writerows([["n", "p", "m"], *([note, row, note] for row, note in enumerate(notes))])
+    assert read(save(text.getvalue()), n="text", p="number") == [notes, list(range(160))]
+
+
+def test_the_csv_module_keeps_its_limit(save, read):
+    assert read(save(SAVED["long cell"]), **ROLES) == VALUES
+    assert csv.field_size_limit() == 131_072
 
 
 def test_export_details_above_two_columns(save, read):

@@ -2,14 +2,15 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
-from importlib.util import find_spec
 from pathlib import Path
 
 import polars as pl
 
 from clfeval.base.threads import blocks
+from clfeval.inputs.arrow import to_series
 from clfeval.inputs.files.table import Chunk, Table, Types
 from clfeval.inputs.files.typed import ArrayTable, ScannedTable
+from clfeval.inputs.files.with_pyarrow import has_pyarrow, is_parquet
 
 _CHUNK_BYTES = 16 << 20
 # Polars decodes whole row groups, which are usually up to this long.
@@ -44,6 +45,8 @@ def loaded_size(table: Table, path: Path, positions: Sequence[int]) -> tuple[flo
 def _cell_bytes(table: ScannedTable, path: Path, at: int) -> float:
     dtype = table.dtypes[at]
     if not dtype.is_nested():
+        if dtype.is_decimal():
+            return 16
         return pl.Series([0]).cast(dtype).estimated_size() if dtype.is_numeric() else 1
     first = next(_list_frames(table, path, [at], 64), None)
     return 0 if first is None else first.estimated_size() / max(len(first), 1)
@@ -72,25 +75,22 @@ def _list_frames(
 ) -> Iterator[pl.DataFrame]:
     """Only PyArrow can read part of one column of a row group."""
     names = [table.names[at] for at in positions]
-    with path.open("rb") as file:
-        if file.read(4) != b"PAR1" or not find_spec("pyarrow"):
-            yield from table.scan.select(map(pl.nth, positions)).collect_batches(chunk_size=rows)
-            return
-        import pyarrow.parquet as pq
+    if not (is_parquet(path) and has_pyarrow()):
+        yield from table.select(positions).collect_batches(chunk_size=rows)
+        return
+    import pyarrow.parquet as pq
 
+    with path.open("rb") as file:
         reader = pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
         for batch in reader.iter_batches(rows, columns=names, use_threads=False):
-            yield pl.DataFrame(batch.select(names))
+            yield pl.DataFrame({name: to_series(batch.column(name)) for name in names})
 
 
 def _column_frames(
     table: ScannedTable, positions: Sequence[int], rows: int
 ) -> Iterator[pl.DataFrame]:
     """A few columns at a time go to a temporary file, and come back a few rows at a time."""
-    queries = [
-        table.scan.select(map(pl.nth, positions[at]))
-        for at in blocks(len(positions), _BAND_COLUMNS)
-    ]
+    queries = [table.select(positions[at]) for at in blocks(len(positions), _BAND_COLUMNS)]
     if len(queries) == 1:
         yield from queries[0].collect_batches(chunk_size=rows)
         return

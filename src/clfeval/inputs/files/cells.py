@@ -1,6 +1,7 @@
 """The type a column takes in each role. One rule covers all its chunks and files."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TypeAlias
 
 import numpy as np
@@ -13,6 +14,7 @@ from clfeval.inputs.files.table import Table, is_text
 from clfeval.inputs.frame import Role
 from clfeval.inputs.origin import Origin
 from clfeval.inputs.segments import MOST_SEGMENTS
+from clfeval.inputs.spelling import bytes_text
 
 # A column with more distinct values than this in one chunk holds ids, which coding only slows.
 _MANY_VALUES = 20_000
@@ -42,6 +44,7 @@ class ColumnReader:
 class NumberReader(ColumnReader):
     def __init__(self) -> None:
         self.all_whole = True
+        self.has_unsigned = self.has_negative = False
 
     def start(self, table: Table, position: int | None) -> None:
         first = (
@@ -60,10 +63,16 @@ class NumberReader(ColumnReader):
         numbers = self.cells.read(cells, origin)
         self.request = self.cells.request
         self.all_whole &= numbers.dtype != pl.Float64
+        self.has_unsigned |= numbers.dtype == pl.UInt64
+        self.has_negative |= numbers.dtype == pl.Int64 and (numbers < 0).any()
         return numbers
 
     def finish(self, taken: pl.Series) -> pl.Series:
-        return taken if self.all_whole or taken.dtype != pl.Int64 else taken.cast(pl.Float64)
+        if taken.dtype not in (pl.Int64, pl.UInt64):
+            return taken
+        if not self.all_whole:
+            return taken.cast(pl.Float64)
+        return taken.cast(pl.UInt64) if self.has_unsigned and not self.has_negative else taken
 
 
 class TextReader(ColumnReader):
@@ -84,6 +93,8 @@ class TextReader(ColumnReader):
             raise InputError(f"{origin.name} holds lists or records. Give one value per row")
         if not is_text(cells.dtype):
             return cells
+        if cells.dtype == pl.Binary:
+            cells = _decoded(cells)
         if not self.decided and cells.head(5 * _MANY_VALUES).n_unique() < _MANY_VALUES:
             self.request = pl.Categorical(pl.Categories.random())
         self.decided = True
@@ -134,6 +145,18 @@ class LabelReader(SegmentReader):
 def reader_for(role: Role) -> ColumnReader:
     readers = {"number": NumberReader, "label": LabelReader, "segment": SegmentReader}
     return readers.get(role, TextReader)()
+
+
+def in_stored_order(cells: pl.Series, order: list[str] | None) -> pl.Series:
+    """An Enum of that order. An Enum of one part becomes text if the parts share no order."""
+    if order is None:
+        return cells.cast(pl.String) if isinstance(cells.dtype, pl.Enum) else cells
+    dtype = pl.Enum(_tidy(pl.Series(order)).drop_nulls().unique(maintain_order=True))
+    if cells.dtype == dtype:
+        return cells
+    if not isinstance(cells.dtype, pl.Categorical | pl.Enum):
+        cells = cells.cast(pl.String)
+    return _by_value(cells, lambda texts: _tidy(texts).cast(dtype))
 
 
 def settle_labels(readers: Sequence[ColumnReader]) -> None:
@@ -187,6 +210,16 @@ def _floats(texts: pl.Series) -> pl.Series:
 
 def _without_gaps(texts: pl.Series) -> pl.Series:
     return texts.set(texts.str.to_lowercase().is_in(NO_NUMBER), None)
+
+
+def _decoded(cells: pl.Series) -> pl.Series:
+    """Bytes as text. Those that are not text, such as UUIDs, are spelled out."""
+    with suppress(pl.exceptions.PolarsError):
+        texts = cells.cast(pl.String)
+        if not texts.str.contains(r"[\x00-\x08\x0e-\x1f]").any():
+            return texts
+    spelled = [None if cell is None else bytes_text(cell) for cell in cells.to_list()]
+    return pl.Series(spelled, dtype=pl.String)
 
 
 def _tidy(texts: pl.Series) -> pl.Series:

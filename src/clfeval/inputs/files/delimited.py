@@ -5,7 +5,6 @@ stray quotes, all in silence. So it gets only the blocks that are proved regular
 module reads the others.
 """
 
-import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -21,6 +20,7 @@ import polars as pl
 
 from clfeval.base.errors import InputError, plural
 from clfeval.base.threads import thread_map
+from clfeval.inputs.files import csv_parser
 from clfeval.inputs.files.dialect import between_cells, double_quotes, find_separator
 from clfeval.inputs.files.header import (
     SAMPLE_ROWS,
@@ -34,7 +34,6 @@ from clfeval.inputs.files.regular import may_have_empty_row, regular_lines
 from clfeval.inputs.files.stream import line_blocks
 from clfeval.inputs.files.table import Chunk, Table, Types
 
-_LONGEST_CELL = 1 << 26
 _SAMPLE_CELLS = 20_000
 _TAIL_BYTES = 1 << 16
 
@@ -52,7 +51,6 @@ class DelimitedTable(Table):
 
     def __init__(self, path: Path, name: str, head: bytes) -> None:
         self.path, self.name = path, name
-        csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
         lines = list(islice(_lines(head), SAMPLE_ROWS))
         self.separator = find_separator(lines)
         records = list(islice(self._records(iter([head]), 1, sample=True), SAMPLE_ROWS))
@@ -92,7 +90,7 @@ class DelimitedTable(Table):
 
     def records(self) -> Iterator[tuple[Record, bool]]:
         """Every record of the file, titles and empty rows too, and whether it is a data row."""
-        blocks, line = between_cells(line_blocks(self.path)), 1
+        blocks, line = between_cells(line_blocks(self.path), self.separator), 1
         for block in blocks:
             for record in self._records(chain([block], blocks), line):
                 yield record, record.line > self.skipped and self._is_row(record)
@@ -105,7 +103,7 @@ class DelimitedTable(Table):
         body = filter(None, chain([head[start:]], blocks))
         # Each column of a block has a fixed cost, so a wide file needs longer blocks.
         merged = min(1 + len(self.names) // 200, 8)
-        return between_cells(iter(lambda: b"".join(islice(body, merged)), b""))
+        return between_cells(iter(lambda: b"".join(islice(body, merged)), b""), self.separator)
 
     def _regular(self, block: bytes, line: int, types: Types) -> Chunk | None:
         block = double_quotes(block, self.separator)
@@ -193,7 +191,7 @@ class DelimitedTable(Table):
         try:
             text = double_quotes("".join(lines).encode(), self.separator)
             next(self._reader(_lines(text), strict=True))
-        except csv.Error as error:
+        except csv_parser.Error as error:
             raise InputError(
                 f"Line {line:,} of {self.name} opens a quote that it does not close: "
                 f"{lines[0].strip()[:60]!r}. Close or remove the quote"
@@ -202,7 +200,10 @@ class DelimitedTable(Table):
     def _reader(self, lines: Iterable[str], *, strict: bool = False) -> Iterator[list[str]]:
         if self.separator == " ":
             lines = (text.rstrip() + "\n" for text in lines)
-        return csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=strict)
+        rows: Iterator[list[str]] = csv_parser.reader(
+            lines, delimiter=self.separator, skipinitialspace=True, strict=strict
+        )
+        return rows
 
     def _split(self, lines: list[str]) -> list[str]:
         return next(self._reader(lines), [])

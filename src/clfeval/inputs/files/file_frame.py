@@ -14,11 +14,14 @@ import polars as pl
 
 from clfeval.base.arrays import Array
 from clfeval.base.errors import InputError
+from clfeval.inputs.arrow import common_order
 from clfeval.inputs.files.batching import loaded_size, small_chunks
-from clfeval.inputs.files.cells import ColumnReader, reader_for, settle_labels
+from clfeval.inputs.files.cells import ColumnReader, in_stored_order, reader_for, settle_labels
+from clfeval.inputs.files.concatenating import concatenate
 from clfeval.inputs.files.formats import open_table, reading
 from clfeval.inputs.files.paths import Part, find_parts, is_stream, spool
 from clfeval.inputs.files.table import Table
+from clfeval.inputs.files.typed import ScannedTable
 from clfeval.inputs.frame import Role, find_column
 from clfeval.inputs.origin import Column, Origin
 
@@ -67,6 +70,7 @@ class FileFrame:
 
     def __init__(self, name: str, parts: list[Part], sheet: str | None) -> None:
         self._parts, self._sheet = parts, sheet
+        self._orders: dict[str, list[str] | None] = {}
         self._first: tuple[Part, Table] | None = None
         self._first = next(self._tables(), None)
         if self._first is None:
@@ -144,6 +148,23 @@ class FileFrame:
             if table is not None:
                 yield part, table
 
+    def _order(self, name: str) -> list[str] | None:
+        """The order of a column's categories, if every part stores one and they agree."""
+        assert self._first is not None
+        if not isinstance(self._first[1], ScannedTable):
+            return None
+        if name not in self._orders:
+            orders: list[list[str]] = []
+            for part, table in self._tables():
+                (at,) = _positions([name], part, table)
+                order = None if at is None else table.order(at)
+                if order is None and (at is None or table.has_values(at)):
+                    orders = []
+                    break
+                orders.append(order or [])
+            self._orders[name] = common_order(orders)
+        return self._orders[name]
+
     def _typed_by_cells(self, wanted: Wanted) -> list[int]:
         """Which of the wanted columns have a type that depends on what their cells say."""
         assert self._first is not None
@@ -200,7 +221,7 @@ class FileFrame:
                         part.partition[name], len(span.places), dtype=pl.String, eager=True
                     )
                 else:
-                    cells = chunk.columns[at]
+                    cells = in_stored_order(chunk.columns[at], self._order(name))
                 columns.append(reader.take(cells, _origin(name, [span])))
             types.update(requests())
             yield _Piece(columns, span)
@@ -236,22 +257,8 @@ def _join(pieces: list[_Piece], wanted: Wanted, readers: list[ColumnReader]) -> 
     for at, ((name, _), reader) in enumerate(zip(wanted, readers, strict=True)):
         origin = _origin(name, spans)
         parts = [reader.finish(piece.columns[at]).alias(name) for piece in pieces]
-        columns.append(Column(_concatenate(parts, origin), origin))
+        columns.append(Column(concatenate(parts, origin), origin))
     return columns
-
-
-def _concatenate(parts: list[pl.Series], origin: Origin) -> pl.Series:
-    dtypes = {part.dtype for part in parts if part.null_count() < len(part)} or {parts[0].dtype}
-    if len(dtypes) == 1:
-        (dtype,) = dtypes
-        return pl.concat(
-            part if part.dtype == dtype else pl.Series(part.name, dtype=dtype).clear(len(part))
-            for part in parts
-        )
-    if not (all(each.is_numeric() for each in dtypes) or all(each.is_nested() for each in dtypes)):
-        kinds = " and ".join(sorted({str(dtype.base_type()) for dtype in dtypes}))
-        raise InputError(f"{origin.name} mixes {kinds} values. Save it in one type throughout")
-    return pl.concat([part.to_frame() for part in parts], how="vertical_relaxed").to_series()
 
 
 def _origin(name: str, spans: list[_Span]) -> Origin:

@@ -8,7 +8,9 @@ from pathlib import Path
 import polars as pl
 
 from clfeval.base.errors import InputError, option
-from clfeval.inputs.files.stream import line_blocks
+from clfeval.inputs.files.csv_parser import Error as CsvError
+from clfeval.inputs.files.foreign import SIGNATURE_BYTES, refuse_by_signature, refuse_foreign_text
+from clfeval.inputs.files.stream import line_blocks, open_bytes
 from clfeval.inputs.files.table import Table
 from clfeval.inputs.files.typed import ArrayTable, ScannedTable
 
@@ -18,18 +20,18 @@ _JSON_START = re.compile(rb'\s*(\{\s*["}]|\[\s*[{\]])')
 @contextmanager
 def reading(name: str) -> Iterator[None]:
     """Turn the errors of a damaged or unreadable file into one message."""
-    import csv
     import lzma
     import zipfile
     import zlib
 
-    damage = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, csv.Error, RecursionError)
+    damage = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, CsvError, RecursionError)
     try:
         yield
     except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException, *damage) as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0].rstrip(".")
+        barred = getattr(error, "filename", None) if isinstance(error, PermissionError) else None
         raise InputError(
-            f"Cannot read {name}: {cause}. Check that the file is whole and readable"
+            f"Cannot read {barred or name}: {cause}. Check that the file is whole and readable"
         ) from error
 
 
@@ -44,12 +46,8 @@ def open_table(path: Path, name: str, sheet: str | None, stem: str) -> Table | N
         from clfeval.inputs.files.workbook import open_sheet
 
         table, sheet = open_sheet(path, name, sheet), None
-    elif start.startswith(b"PAR1"):
-        table = ScannedTable(pl.scan_parquet(path, glob=False, hive_partitioning=False), name)
-    elif start.startswith(b"ARROW1"):
-        table = ScannedTable(pl.scan_ipc(path, glob=False, hive_partitioning=False), name)
-    elif start.startswith(b"\xff\xff\xff\xff"):
-        table = ScannedTable(pl.read_ipc_stream(path.read_bytes()).lazy(), name)
+    elif start.startswith((b"PAR1", b"ARROW1", b"\xff\xff\xff\xff")):
+        table = ScannedTable(path, name)
     else:
         table = _open_text(path, name)
     if sheet is not None:
@@ -65,6 +63,8 @@ def _holds_arrays(path: Path) -> bool:
 
 
 def _open_text(path: Path, name: str) -> Table | None:
+    with open_bytes(path) as stream:
+        refuse_by_signature(stream.read(SIGNATURE_BYTES), name)
     head = next(line_blocks(path), b"")
     if not head.strip():
         return None
@@ -83,4 +83,5 @@ def _open_text(path: Path, name: str) -> Table | None:
         return JsonTable(path, name)
     from clfeval.inputs.files.delimited import DelimitedTable
 
+    refuse_foreign_text(head, name)
     return DelimitedTable(path, name, head)

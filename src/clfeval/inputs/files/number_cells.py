@@ -41,7 +41,7 @@ class NumberCells:
         self.request: pl.DataType = pl.String() if "," in (self.mark, file_mark) else guess
 
     def read(self, cells: pl.Series, origin: Origin) -> pl.Series:
-        """Int64 if every cell is an integer, otherwise Float64 or lists of them."""
+        """Integers if every cell is one, otherwise Float64 or lists of them."""
         if cells.dtype != pl.String:
             return cells
         first = cells.drop_nulls().head(20).str.strip_chars()
@@ -88,8 +88,9 @@ class NumberCells:
         _refuse(~fits[mark], cells, origin, mixed)
         group = _GROUP_MARKS[mark]
         text = text.str.replace_many([group, " ", "'", "\u2019", mark], ["", "", "", "", "."])
-        if not percent.any() and (whole := _cast(text, pl.Int64())) is not None:
-            return whole
+        for dtype in () if percent.any() else (pl.Int64(), pl.UInt64(), pl.Int128()):
+            if (whole := _cast(text, dtype)) is not None:
+                return whole
         numbers = text.cast(pl.Float64, strict=False)
         _refuse(
             numbers.is_null() & text.is_not_null(),

@@ -1,14 +1,17 @@
 """The files that a path stands for: itself, a folder's parts, or a glob's matches."""
 
 import glob
+import os
 import re
 import shutil
 import sys
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from clfeval.base.errors import InputError, listing
+from clfeval.inputs.files.folders import each_once, files_below, is_document, is_hidden, not_a_file
 
 COMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 _FORMATS = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".npy", ".npz"}
@@ -60,35 +63,72 @@ def find_parts(given: str) -> list[Part]:
         root, files = path, _in_folder(path)
     elif glob.escape(given) != given:
         root = next(each for each in path.parents if each.is_dir() or each == path.parents[-1])
-        pattern = Path(glob.escape(str(root)), path.relative_to(root))
-        matches = [Path(each) for each in glob.glob(str(pattern), recursive=True)]  # noqa: PTH207
-        found = [_in_folder(each) if each.is_dir() else [each] for each in matches]
-        files = [file for group in found for file in group if _is_data(file.relative_to(root))]
+        files = _matching(root, path.relative_to(root))
     else:
         raise InputError(f"There is no file {given!r}. Check the path")
     if not files:
         raise InputError(f"No data files were found at {given!r}. Check the path")
     return [
         Part(file.absolute(), str(file), _partition(file.relative_to(root)))
-        for file in sorted(set(files), key=_natural)
+        for file in sorted(each_once(files), key=_natural)
     ]
 
 
+def _matching(root: Path, pattern: Path) -> list[Path]:
+    """The files that a glob matches, and those in the folders that it matches."""
+    # `glob` passes over a folder that it cannot open, so those on the way are opened here.
+    for above in pattern.parents:
+        for path in _matches(root, above):
+            if path.is_dir():
+                os.scandir(path).close()
+            elif not path.exists() and not path.suffix:
+                raise not_a_file(path)
+    files = []
+    for path in _matches(root, pattern):
+        if not (path.is_dir() or path.is_file()):
+            raise not_a_file(path)
+        files += _in_folder(path) if path.is_dir() else [path]
+    return files
+
+
+def _matches(root: Path, pattern: Path) -> list[Path]:
+    """A hidden name matches only where the pattern spells its first character."""
+    spelled = [part for part in pattern.parts if is_hidden(part)]
+
+    def is_wanted(name: str) -> bool:
+        return not is_hidden(name) or any(fnmatch(name, part) for part in spelled)
+
+    if not pattern.parts:
+        return [root]
+    matches = glob.glob(str(pattern), root_dir=root, recursive=True)  # noqa: PTH207
+    return [root / match for match in matches if all(map(is_wanted, Path(match).parts))]
+
+
 def _in_folder(folder: Path) -> list[Path]:
-    files = [each for each in folder.rglob("*") if _is_data(each.relative_to(folder))]
-    files = [each for each in files if each.is_file()]
-    known = [each for each in files if format_suffix(each) in _FORMATS]
-    if len(kinds := sorted({format_suffix(each) for each in known})) > 1:
+    files = [
+        file
+        for file in files_below(folder)
+        if format_suffix(file) in _FORMATS or not is_document(file)
+    ]
+    known = sorted({format_suffix(file) for file in files} & _FORMATS)
+    others = [file for file in files if format_suffix(file) not in _FORMATS and file.stat().st_size]
+    if not known:
+        return files
+    example = min(file for file in files if format_suffix(file) == known[0])
+    ending = example.name[example.name.lower().rindex(known[0]) :]
+    pattern = folder / (f"*{ending}" if example.parent == folder else f"**/*{ending}")
+    if len(known) > 1:
         raise InputError(
-            f"{folder} holds {listing(kinds)} files. Choose some with a pattern, such as "
-            f"'{folder / ('*' + kinds[0])}'"
+            f"{folder} holds {listing(known)} files. Choose some with a pattern, such as "
+            f"'{pattern}'"
         )
-    return known or files
-
-
-def _is_data(relative: Path) -> bool:
-    """False for markers, checksums and lock files: _SUCCESS, .part-0.crc, ~$book.xlsx."""
-    return not any(part.startswith((".", "_", "~$")) and "=" not in part for part in relative.parts)
+    if others:
+        names = sorted(str(file.relative_to(folder)) for file in others)
+        raise InputError(
+            f"Beside its {known[0]} files, {folder} holds {listing(names, 3)}, which may be data "
+            f"too. Choose the parts with a pattern, such as '{pattern}'"
+        )
+    return [file for file in files if format_suffix(file) in _FORMATS]
 
 
 def _natural(path: Path) -> tuple[list[str | int], str]:

@@ -2,13 +2,14 @@
 
 import codecs
 import importlib
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
 BLOCK_BYTES = 1 << 22
 
-_COMPRESSORS = {b"\x1f\x8b": "gzip", b"BZh9": "bz2", b"\xfd7zXZ": "lzma"}
+_COMPRESSORS = {rb"\x1f\x8b": "gzip", rb"BZh[1-9](1AY&|\x17rE8)": "bz2", rb"\xfd7zXZ": "lzma"}
 # In order of preference: text that is valid UTF-8 is hardly ever anything else.
 _ENCODINGS = ["utf_16", "utf_8", "cp1252"]
 
@@ -18,7 +19,7 @@ def open_bytes(path: Path) -> IO[bytes]:
     with path.open("rb") as stream:
         start = stream.read(8)
     for magic, module in _COMPRESSORS.items():
-        if start.startswith(magic):
+        if re.match(magic, start):
             return importlib.import_module(module).open(path)  # type: ignore[no-any-return]
     return path.open("rb")
 

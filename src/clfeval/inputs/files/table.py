@@ -48,6 +48,14 @@ class Table(ABC):
         """Whether a column's type depends on what its cells say."""
         return True
 
+    def order(self, position: int) -> list[str] | None:
+        """A column's categories, lowest first, if the file stores an order."""
+        return None
+
+    def has_values(self, position: int) -> bool:
+        """False if a column is known to hold nothing but gaps."""
+        return True
+
     def whole(self) -> pl.DataFrame:
         """Every cell, for a copy. Columns are named by position."""
         types = dict.fromkeys(range(len(self.names)), pl.String())

@@ -1,6 +1,6 @@
 """Formats that store their own types: Parquet, Arrow and NumPy."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +9,17 @@ import polars as pl
 from clfeval.base.arrays import Array
 from clfeval.base.errors import InputError
 from clfeval.base.threads import blocks
+from clfeval.inputs.arrow import DECIMAL_DIGITS, to_series
 from clfeval.inputs.files.table import Chunk, Table, Types, is_text
+from clfeval.inputs.files.with_pyarrow import (
+    awkward_columns,
+    has_pyarrow,
+    is_ipc_file,
+    is_parquet,
+    read_column,
+    read_order,
+    read_whole,
+)
 
 _CHUNK_CELLS = 1 << 22
 
@@ -17,16 +27,52 @@ _CHUNK_CELLS = 1 << 22
 class ScannedTable(Table):
     """Parquet or Arrow."""
 
-    def __init__(self, scan: pl.LazyFrame, name: str) -> None:
-        self.scan, self.name = scan, name
-        schema = scan.collect_schema()
+    def __init__(self, path: Path, name: str) -> None:
+        self.scan, self.path, self.name = _scan(path), path, name
+        self.awkward = awkward_columns(path) if is_ipc_file(path) else set()
+        schema = self.scan.collect_schema()
         self.names, self.dtypes = schema.names(), schema.dtypes()
 
     def is_text(self, position: int) -> bool:
         return is_text(self.dtypes[position])
 
+    def order(self, position: int) -> list[str] | None:
+        dtype = self.dtypes[position]
+        if isinstance(dtype, pl.Enum):
+            return dtype.categories.to_list()
+        # Polars reads a dictionary of integers as plain integers, and Parquet does not keep one.
+        may_be_coded = dtype.is_integer() and not is_parquet(self.path)
+        if not (isinstance(dtype, pl.Categorical) or may_be_coded) or not has_pyarrow():
+            return None
+        order = read_order(self.path, self.names[position])
+        if order is None:
+            return None
+        # A writer may give up on its dictionary midway, which then lacks the later values.
+        present = self.select([position]).unique().collect(engine="streaming").to_series()
+        return list(map(str, order)) if set(present.drop_nulls()) <= set(order) else None
+
+    def has_values(self, position: int) -> bool:
+        if not isinstance(self.dtypes[position], pl.Categorical | pl.Null):
+            return True
+        return not self.select([position]).drop_nulls().head(1).collect().is_empty()
+
+    def select(self, positions: Iterable[int]) -> pl.LazyFrame:
+        """The query for some columns."""
+        return self.scan.select(map(self._column, positions))
+
+    def _column(self, position: int) -> pl.Expr:
+        dtype, name = self.dtypes[position], self.names[position]
+        if not (_is_decimal256(dtype) or name in self.awkward):
+            return pl.nth(position)
+        if not has_pyarrow():
+            raise InputError(
+                f"Column {name!r} of {self.name} holds decimals of more than {DECIMAL_DIGITS} "
+                "digits. Install pyarrow to read them"
+            )
+        return pl.lit(to_series(read_column(self.path, name))).alias(name)
+
     def chunks(self, types: Types) -> Iterator[Chunk]:
-        query = self.scan.select(pl.nth(at) for at in types)
+        query = self.select(types)
         # A cell that holds a list of class scores is taken to be a few hundred wide.
         width = sum(256 if self.dtypes[at].is_nested() else 1 for at in types)
         row = 1
@@ -36,8 +82,31 @@ class ScannedTable(Table):
 
     def whole(self) -> pl.DataFrame:
         return self.scan.select(
-            pl.nth(at).alias(str(at)) for at in range(len(self.names))
+            self._column(at).alias(str(at)) for at in range(len(self.names))
         ).collect()
+
+
+def _scan(path: Path) -> pl.LazyFrame:
+    if is_parquet(path):
+        scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
+    elif is_ipc_file(path):
+        scan = pl.scan_ipc(path, glob=False, hive_partitioning=False)
+    elif awkward_columns(path):
+        return read_whole(path)
+    else:
+        return pl.read_ipc_stream(path.read_bytes()).lazy()
+    try:
+        scan.collect_schema()
+    except pl.exceptions.PanicException:
+        # One column of a type that it lacks, such as a time at +05:30, stops Polars altogether.
+        if not has_pyarrow():
+            raise
+        return read_whole(path)
+    return scan
+
+
+def _is_decimal256(dtype: pl.DataType) -> bool:
+    return isinstance(dtype, pl.Decimal) and (dtype.precision or 0) > DECIMAL_DIGITS
 
 
 class ArrayTable(Table):

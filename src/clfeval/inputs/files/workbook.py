@@ -7,6 +7,7 @@ import fastexcel
 import polars as pl
 
 from clfeval.base.errors import InputError, listing, option, suggestion
+from clfeval.inputs.files.foreign import refuse_orange
 from clfeval.inputs.files.header import SAMPLE_ROWS, find_header, refuse_totals
 from clfeval.inputs.files.table import Chunk, Table, Types
 
@@ -32,6 +33,7 @@ class SheetTable(Table):
     def chunks(self, types: Types) -> Iterator[Chunk]:
         if self.rows.is_empty():
             return
+        refuse_orange(self.texts.head(4).fill_null("").rows(), self.name)
         *others, last = self.texts[self.rows.tail(SAMPLE_ROWS)].fill_null("").rows()
         refuse_totals(last, others, f"row {self.rows[-1] + 1:,} of {self.name}")
         numbers = self._numbers()
