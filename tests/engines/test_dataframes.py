@@ -85,3 +85,6 @@ def test_series_of_one_dask_frame_are_of_one_sample(dask_client, rows, reshaping
     frame = RESHAPINGS[reshaping](frame)
     ev = clfeval.evaluate(truth=frame["y"], score={"p": frame["p"]}, metrics=METRICS)
     assert_same(table(ev), table(clfeval.evaluate(rows, truth="y", score="p", metrics=METRICS)))
+    calibrator = clfeval.PlattCalibrator().fit(frame["p"], frame["y"])
+    right = clfeval.PlattCalibrator().fit(rows["p"], rows["y"]).score(rows["p"], rows["y"])
+    assert calibrator.score(frame["p"], frame["y"]) == pytest.approx(right)

@@ -12,6 +12,7 @@ from clfeval.base.threads import block_map, rows_per_block
 from clfeval.inputs import classes as rules
 from clfeval.inputs.class_columns import column_classes
 from clfeval.inputs.containers import one_column
+from clfeval.inputs.dask_columns import computed_together
 from clfeval.inputs.dataset import Dataset
 from clfeval.inputs.labels import read_labels
 from clfeval.inputs.numbers import Scores, check_probabilities, read_scores, read_weights
@@ -61,6 +62,7 @@ class Calibrator(Estimator):
         A weight of 2 is a row given twice.
         """
         check_choice("direction", self.direction, ("higher", "lower"))
+        scores, y, sample_weight = computed_together(scores, y, sample_weight)
         found, names = _read(scores, _SCORES), _column_names(scores)
         values, lower = found.values, self.direction == "lower"
         kind = resolve_kind(found, _SCORES, self.score_kind, lower=lower, exclusive=values.ndim > 1)
@@ -134,6 +136,7 @@ class Calibrator(Estimator):
         >>> IsotonicCalibrator().fit(scores, y).score(scores, y)
         -0.125
         """
+        scores, y, sample_weight = computed_together(scores, y, sample_weight)
         errors = self.predict(scores)
         named = rules.name_labels(read_labels(y, _TRUTH), _TRUTH)
         names = [rules.find_label(name, self.classes_) for name in named.names]

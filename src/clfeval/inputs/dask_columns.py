@@ -1,25 +1,22 @@
 """Dask series and arrays that were given in place of columns' names."""
 
+import sys
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from clfeval.inputs.containers import library_of
-from clfeval.inputs.request import Request
 
 
-def computed_together(request: Request) -> Request:
-    """The request with its Dask collections in memory.
+def computed_together(*arguments: Any) -> list[Any]:
+    """The arguments, with their Dask collections in memory.
 
     One at a time, each would run its frame's merge or sample again, and get other rows.
     """
-    lazy = {keyword: value for keyword, value in vars(request).items() if _holds_dask(value)}
-    if not lazy:
-        return request
-    import dask
-
-    (computed,) = dask.compute(lazy)
-    return replace(request, **computed)
+    if "dask" not in sys.modules:
+        return list(arguments)
+    lazy = {place: value for place, value in enumerate(arguments) if _holds_dask(value)}
+    computed = sys.modules["dask"].compute(lazy)[0] if lazy else {}
+    return [computed.get(place, value) for place, value in enumerate(arguments)]
 
 
 def _holds_dask(value: Any) -> bool:
