@@ -237,3 +237,15 @@ def test_a_quoted_glob_is_not_expanded_on_windows(command, monkeypatch):
     Path("a.bak").touch()
     monkeypatch.setattr("typer.core.os", SimpleNamespace(**vars(os) | {"name": "nt"}))
     assert "'a.*'" in command("evaluate data.csv --truth y --class-scores a.*").err
+
+
+def test_label_flags_reach_the_library_even_with_a_negative_label(command, monkeypatch):
+    def record(_, **keywords):
+        given.update(keywords)
+        raise clfeval.InputError("Enough")
+
+    given = {}
+    monkeypatch.setattr(import_module("clfeval.evaluation.evaluate"), "evaluate", record)
+    command(f"{PLAIN} --ignore -100 --ignore 255 --label-separator ; --score-kind confidence")
+    assert list(given["ignore"]) == ["-100", "255"]
+    assert (given["label_separator"], given["score_kind"]) == (";", "confidence")
