@@ -177,7 +177,7 @@ RANKING_METRICS = {
 
 def uniform_bin(chances, bins):
     """A bin holds its upper edge."""
-    return (chances[:, None] > np.arange(1, bins) / bins).sum(axis=1)
+    return (chances[:, None] > np.linspace(0, 1, bins + 1)[1:-1]).sum(axis=1)
 
 
 def calibration_gaps(ties):
