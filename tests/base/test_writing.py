@@ -80,7 +80,7 @@ def test_no_writer_replaces_an_input(tmp_path, monkeypatch, writer, link):
     for path in inputs:
         path.parent.mkdir()
         path.write_text(rows)
-    ev = evaluate("scores", truth_file="truth/roc.png", truth="y", score="p")
+    ev = evaluate("scores/*.png", truth_file="truth/roc.png", truth="y", score="p")
     ev = ev.including(stability=ev.stability("reference/roc.png"))
     ev.stability(evaluate("earlier/roc.png", truth="y", score="p"))
     monkeypatch.chdir(tmp_path.parent)
