@@ -278,6 +278,30 @@ def test_arrow_times_stay_in_their_zone(value, dtype, form, tmp_path):
     ]
 
 
+@pytest.mark.parametrize("unit", ["ms", "ns"])
+def test_a_zoned_time_names_its_segment(unit):
+    times = pa.array([INSTANT] * 2, pa.timestamp(unit, "Asia/Tokyo"))
+    for by in (times, arrow_backed(times), times.to_pandas(), pl.Series(times)):
+        assert evaluate(truth=[0, 1], score=[0, 1], by=by).segments == ["2024-03-01 08:30:00+09:00"]
+
+
+def test_complex_scores_are_refused():
+    with pytest.raises(InputError, match="something other than a number, such as 1j"):
+        evaluate(truth=[0, 1], score=np.array([0.5, 1j], object))
+
+
+def test_categories_with_gaps_in_a_feather_file(tmp_path):
+    frame = pd.DataFrame({"y": TRUTH, "p": SCORE, "r": pd.Categorical(RATINGS)})
+    frame.to_feather(tmp_path / "a")
+    ev = evaluate(tmp_path / "a", truth="y", score="p", by="r", missing="drop")
+    assert (ev.rows, set(ev.segments)) == (4, {"low", "mid", "high"})
+
+
+def test_a_feather_file_with_intervals_in_another_column(tmp_path):
+    pd.DataFrame({"y": TRUTH, "p": SCORE, "band": pd.cut(SCORE, 2)}).to_feather(tmp_path / "a")
+    assert evaluate(tmp_path / "a", truth="y", score="p").rows == 5
+
+
 def test_a_tensor_of_bfloat16_without_torch_methods():
     class Tensor:
         dtype = "bfloat16"

@@ -92,6 +92,11 @@ def _from_sequence(values: Any, origin: Origin) -> Array:
         raise InputError(
             f"{origin.name} has rows of different lengths. Give every row the same number of values"
         ) from error
+    except TypeError:
+        if not isinstance(values, list | tuple):
+            raise
+        # NumPy cannot read a list of single bfloat16 tensors in one step.
+        array = np.array([np.asarray(item) for item in values])
     # NumPy would turn the NaN or the 1 in a list that also holds text into text, and a long
     # integer beside a NaN into a float.
     if array.dtype.kind in "US" or (isinstance(values, list | tuple) and may_be_rounded(array)):

@@ -205,8 +205,7 @@ def _native_codes(values: Any) -> tuple[Array, list[Any]] | None:
         import polars as pl
 
         series = to_series(values)
-        fits_numpy = series.dtype in (pl.Int64, pl.UInt64) and not series.has_nulls()
-        if series.dtype.is_decimal() or (not fits_numpy and is_long(series)):
+        if _needs_objects(series):
             ranks = series.rank("dense").cast(pl.Int64) - 1
             return ranks.fill_null(GAP).to_numpy(), series.drop_nulls().unique().sort().to_list()
         if series.dtype == pl.String:
@@ -221,6 +220,20 @@ def _native_codes(values: Any) -> tuple[Array, list[Any]] | None:
             codes = codes.cast(pl.UInt32).fill_null(unused) if codes.has_nulls() else codes
             return gather(lookup, codes.to_numpy()), distinct.to_list()
     return None
+
+
+def _needs_objects(series: Any) -> bool:
+    """Whether NumPy would lose a Polars series' digits or zone, or show its times as integers."""
+    import polars as pl
+
+    dtype = series.dtype
+    if isinstance(dtype, pl.Datetime):
+        if dtype.time_unit == "ns":
+            # Python's times end at microseconds.
+            return not (series.dt.nanosecond() % 1000 != 0).any()
+        return dtype.time_zone is not None
+    fits_numpy = dtype in (pl.Int64, pl.UInt64) and not series.has_nulls()
+    return dtype.is_decimal() or (not fits_numpy and is_long(series))
 
 
 def _is_gap(item: Any) -> bool:

@@ -1,7 +1,7 @@
 """Scores, probabilities, weights and counts."""
 
 import math
-from numbers import Number
+from numbers import Complex, Number, Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,15 +41,21 @@ def to_numbers(values: Any, origin: Origin) -> Array:
         whole = np.array(items)
         if whole.dtype.kind in "iu":
             return whole.reshape(array.shape)
-    usable = (Number, np.bool_, type(None))
-    if not all(issubclass(each, usable) for each in types):
-        bad = np.array([not isinstance(item, usable) for item in items])
+    if unusable := {each for each in types if not _is_real(each)}:
+        bad = np.array([type(item) in unusable for item in items])
         problem = f"something other than a number, such as {items[bad.argmax()]!r:.40},"
         raise origin.fault(bad.reshape(array.shape), problem, "Give numbers")
     floats = array.astype(np.float64)
     if may_be_rounded(floats) and not all(issubclass(each, float) for each in types):
         return _long_integers(array, floats, origin)
     return floats
+
+
+def _is_real(kind: type) -> bool:
+    """Whether values of a type are real numbers or gaps. Decimal is a Number, but not Complex."""
+    if issubclass(kind, Complex):
+        return issubclass(kind, Real)
+    return issubclass(kind, Number | np.bool_ | None)
 
 
 def _long_integers(objects: Array, floats: Array, origin: Origin) -> Array:

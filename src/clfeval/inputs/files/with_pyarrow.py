@@ -10,6 +10,9 @@ import polars as pl
 
 from clfeval.inputs.arrow import common_order, dictionary_order, to_series
 
+# PyArrow cannot open every file that Polars can: not one with Int128, nor with pandas' intervals.
+_UNREADABLE = (ValueError, TypeError, NotImplementedError)
+
 
 def has_pyarrow() -> bool:
     return find_spec("pyarrow") is not None
@@ -27,9 +30,7 @@ def awkward_columns(path: Path) -> set[str]:
     """The columns of an Arrow file or stream that Polars may fail on."""
     if not has_pyarrow():
         return set()
-    import pyarrow as pa
-
-    with suppress(pa.ArrowException):
+    with suppress(*_UNREADABLE):
         return {field.name for field in _ipc_schema(path) if _is_awkward(field.type)}
     return set()
 
@@ -47,14 +48,13 @@ def _is_awkward(dtype: Any) -> bool:
 
 def read_whole(path: Path) -> pl.LazyFrame:
     """Every column, in types that Polars has."""
-    import pyarrow as pa
     import pyarrow.parquet as pq
 
     try:
         with path.open("rb") as source:
             is_ipc = not is_parquet(path)
             table = _open_ipc(path, source).read_all() if is_ipc else pq.ParquetFile(source).read()
-    except pa.ArrowException as error:
+    except _UNREADABLE as error:
         raise OSError(str(error)) from error
     return pl.LazyFrame(
         [
@@ -77,10 +77,7 @@ def read_column(path: Path, name: str) -> Any:
 
 def read_order(path: Path, name: str) -> list[Any] | None:
     """The values of a column's dictionary, if it has the `ordered` flag."""
-    import pyarrow as pa
-
-    # PyArrow opens no file that has one of Polars' own types, such as Int128.
-    with suppress(pa.ArrowException):
+    with suppress(*_UNREADABLE):
         return _parquet_order(path, name) if is_parquet(path) else _ipc_order(path, name)
     return None
 
