@@ -10,9 +10,9 @@ import numpy as np
 from clfeval.analysis.curves import Points, join, trace
 from clfeval.base.arrays import Array, Floats, ratio
 from clfeval.inputs.score_kinds import ScoreKind, to_probabilities
-from clfeval.metrics.averages import class_mean, micro_counts
+from clfeval.metrics.averages import class_average
 from clfeval.metrics.declaration import Metric, metric
-from clfeval.summaries.counts import Counts
+from clfeval.summaries.counts import Counts, without_residue
 from clfeval.summaries.ranking import Ranking
 from clfeval.summaries.stretch import SingleRows, Stretch
 
@@ -29,22 +29,18 @@ def cost(counts: Counts, *, tp: float = 0, fp: float = 0, fn: float = 0, tn: flo
 
 def value_of(metric: Metric, counts: Counts) -> Array:
     """A label metric, or its average over the two classes, for each table."""
-    if metric.average == "micro":
-        found = metric(micro_counts(counts))
-    elif metric.average is not None:
-        found = class_mean(counts, metric, metric.average == "weighted")
-    else:
-        found = metric(counts)
-    return np.asarray(found, np.float64)
+    return np.asarray(
+        class_average(counts, metric) if metric.average else metric(counts), np.float64
+    )
 
 
 def _settled(stretch: Stretch) -> Counts:
     """The stretch's tables, less the trace that rounding leaves in cells that are empty."""
     counts = stretch.counts
-    if type(stretch.cells) is SingleRows:
+    if stretch.cells.whole:
         return counts
     fn, tn = (
-        cell * (cell > np.minimum(_ROUNDING * whole, 0.5))
+        without_residue(cell, whole)
         for cell, whole in ((counts.fn, stretch.positives), (counts.tn, stretch.negatives))
     )
     return Counts(counts.tp, counts.fp, fn, tn)

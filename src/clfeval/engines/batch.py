@@ -13,15 +13,10 @@ from clfeval.inputs.origin import Origin
 from clfeval.inputs.request import Part, Parts
 
 
-def label_parts(parts: Parts) -> list[Part]:
-    """The truth and the predictions."""
-    return [*parts.truth, *(part for model in parts.predictions.values() for part in model)]
-
-
 def coded_parts(parts: Parts) -> list[Part]:
     """The parts behind `Batch.labels`."""
     cluster = [parts.single["cluster"]] if "cluster" in parts.single else []
-    return [*label_parts(parts), *parts.by, *cluster]
+    return [*parts.label_columns(), *parts.by, *cluster]
 
 
 class Batch(NamedTuple):
@@ -34,7 +29,7 @@ class Batch(NamedTuple):
     @classmethod
     def of(cls, parts: Parts) -> "Batch":
         """A copy of checked parts' values, so that the caller may reuse its arrays."""
-        numbers = [_table([part.values.values for part in own]) for own in parts.scores.values()]
+        numbers = [table.values for table in parts.tables.values()]
         if weight := parts.single.get("weight"):
             numbers.append(weight.values.copy())
         labels = [
@@ -86,13 +81,6 @@ class Batch(NamedTuple):
                 return self
         counts = np.add.reduceat(self.stands_for()[order], starts)
         return self.take(order[starts])._replace(counts=counts)
-
-
-def _table(columns: Sequence[Array]) -> Array:
-    """Column by column in memory, as classes are ranked."""
-    if len(columns) == 1:
-        return columns[0].copy(order="F")
-    return np.vstack([each.T for each in columns]).T
 
 
 def _joined(columns: Sequence[Labels]) -> Labels:

@@ -11,15 +11,14 @@ import numpy as np
 from clfeval.base.arrays import Array
 from clfeval.base.blockwise import totals
 from clfeval.base.errors import InputError, listing, option
-from clfeval.engines.batch import Batch, label_parts
+from clfeval.engines.batch import Batch
 from clfeval.inputs.checking import NoRowsLeft, check_parts
 from clfeval.inputs.classes import MOST_CLASSES, name_labels
-from clfeval.inputs.containers import declared_order
 from clfeval.inputs.frame import Frame
-from clfeval.inputs.numbers import Scores
 from clfeval.inputs.origin import Column, Origin
-from clfeval.inputs.request import Part, Parts, Request, find_parts
-from clfeval.inputs.score_kinds import ScoreKind, resolve_kind
+from clfeval.inputs.profile import Profile, profile_of
+from clfeval.inputs.reading import load_parts, segment_columns
+from clfeval.inputs.request import Part, Parts, Request
 from clfeval.inputs.segments import MOST_SEGMENTS, read_segments
 
 _COUNTED = re.compile(r"in ([\d,]+) of ([\d,]+) rows,")
@@ -52,8 +51,6 @@ class Layout:
     """What all batches share. `parts` holds no values, and `example` is one row."""
 
     parts: Parts
-    order: Sequence[Any] | None
-    grades: list[str]
     example: Batch
 
     def columns(self) -> list[str]:
@@ -79,34 +76,27 @@ class Survey:
     # For the truth and each column of predictions; and for each combination of `by`.
     labels: Sequence[Sightings] = ()
     segments: Sightings = field(default_factory=dict)
-    kinds: dict[str, ScoreKind] = field(default_factory=dict)
+    profile: Profile = field(default_factory=Profile)
     dtypes: Sequence[np.dtype[Any]] = ()
     size: int = 0
-    # With `count`, the rows that were stood for.
-    rows: int = 0
-    dropped: int = 0
-    weightless: int = 0
     # The earliest error, which workers hand back so that no engine retries or rewords it.
     fault: tuple[Where, str] | None = None
 
     def __add__(self, other: "Survey") -> "Survey":
         if faults := [each.fault for each in (self, other) if each.fault]:
             return Survey(fault=min(faults))
-        sums = {
-            name: getattr(self, name) + getattr(other, name)
-            for name in ("size", "rows", "dropped", "weightless")
-        }
         if self.layout is None or other.layout is None:
-            return replace(other if self.layout is None else self, **sums)
+            filled = other if self.layout is None else self
+            return replace(filled, profile=self.profile + other.profile)
         if mismatch := _mismatch(self.layout, other.layout):
             return Survey(fault=(Where(0), mismatch))
         return Survey(
             self.layout,
             list(map(_together, self.labels, other.labels)),
             _together(self.segments, other.segments),
-            {name: k if k == other.kinds[name] else "rank" for name, k in self.kinds.items()},
+            self.profile + other.profile,
             list(map(np.promote_types, self.dtypes, other.dtypes)),
-            **sums,
+            self.size + other.size,
         )
 
     def checked(self) -> "Survey":
@@ -117,7 +107,7 @@ class Survey:
 
 
 def _mismatch(one: Layout, other: Layout) -> str | None:
-    if one.grades != other.grades:
+    if one.parts.grades != other.parts.grades:
         return f"The score's grades differ from batch to batch. List them in {option('grades')}"
     ours, theirs = one.columns(), other.columns()
     if ours == theirs:
@@ -152,34 +142,25 @@ def read_batch(request: Request, frame: Frame | None, where: Where) -> tuple[Sur
 
 
 def _read(request: Request, frame: Frame | None, where: Where) -> tuple[Survey, Batch | None]:
-    parts = find_parts(request, frame)
-    if frame is not None:
-        parts.load(frame)
+    parts = load_parts(request, frame)
     if all(_is_empty(part.column.values) for part in parts.every()):
         return Survey(), None
     for part in parts.every() if where.noun else ():
         part.column = Column(part.column.values, Origin(part.column.origin.name, where.locate))
-    order = declared_order(parts.truth[0].column.values)
     try:
-        grades = check_parts(parts, request, batch=True)
+        check_parts(parts, request, batch=True)
     except NoRowsLeft:
-        return Survey(dropped=parts.dropped, weightless=parts.weightless), None
+        return Survey(profile=Profile(left_out=parts.left_out)), None
     batch = Batch.of(parts)
     survey = Survey(
-        labels=[_labels_seen(part, where) for part in label_parts(parts)],
-        segments=_segments_seen(parts.by, where),
-        kinds={
-            name: _kind(name, parts, table, request, grades)
-            for name, table in zip(parts.scores, batch.numbers, strict=False)
-        },
+        layout=Layout(refilled(parts), batch.take(np.zeros(1, np.intp))),
+        labels=[_labels_seen(part, where) for part in parts.label_columns()],
+        segments=_segments_seen(parts, where),
+        profile=profile_of(parts, request),
         dtypes=[each.dtype for each in batch.numbers],
         size=batch.size,
-        rows=batch.size if batch.counts is None else int(batch.counts.sum()),
-        dropped=parts.dropped,
-        weightless=parts.weightless,
     )
-    layout = Layout(refilled(parts), order, grades, batch.take(np.zeros(1, np.intp)))
-    return replace(survey, layout=layout), batch
+    return survey, batch
 
 
 def _is_empty(values: Any) -> bool:
@@ -193,7 +174,7 @@ def refilled(parts: Parts) -> Parts:
 
     def blank(own: Sequence[Part]) -> list[Part]:
         return [
-            Part(part.name, part.role, Column(None, Origin(part.column.origin.name)), part.period)
+            replace(part, column=Column(None, Origin(part.column.origin.name)), values=None)
             for part in own
         ]
 
@@ -203,19 +184,7 @@ def refilled(parts: Parts) -> Parts:
         {name: blank(own) for name, own in parts.predictions.items()},
         blank(parts.by),
         dict(zip(parts.single, blank(list(parts.single.values())), strict=True)),
-    )
-
-
-def _kind(name: str, parts: Parts, table: Array, request: Request, grades: list[str]) -> ScoreKind:
-    own = parts.scores[name]
-    origin = own[0].column.origin
-    scores = Scores(table, min(p.values.low for p in own), max(p.values.high for p in own))
-    return resolve_kind(
-        scores,
-        origin if len(own) == 1 else Origin(f"Model {name!r}", origin.locate),
-        "rank" if grades else request.score_kind,
-        lower=request.direction == "lower",
-        exclusive=len(parts.truth) == 1 and table[0].size > 2,
+        grades=parts.grades,
     )
 
 
@@ -225,10 +194,10 @@ def _labels_seen(part: Part, where: Where) -> Sightings:
     return _seen(codes, len(classes), lambda rows: classes[codes[rows]].tolist(), part, where)
 
 
-def _segments_seen(by: Sequence[Part], where: Where) -> Sightings:
-    if not by:
+def _segments_seen(parts: Parts, where: Where) -> Sightings:
+    if not (by := parts.by):
         return {}
-    codes, names = read_segments([(part.values, part.column.origin) for part in by], False)
+    codes, names = read_segments(segment_columns(parts), plausible=False)
 
     def values(rows: Array) -> list[Any]:
         columns = (part.values.classes[part.values.codes[rows]].tolist() for part in by)

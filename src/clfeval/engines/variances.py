@@ -16,7 +16,7 @@ from clfeval.inference.rank_readings import AverageInfluence
 from clfeval.inference.source import View
 from clfeval.inference.units import Units
 from clfeval.inputs.dataset import Dataset, Study
-from clfeval.metrics.averages import known_mean
+from clfeval.metrics.averages import class_shares, known_mean
 from clfeval.metrics.declaration import Metric
 from clfeval.summaries.mean import Mean, moments
 from clfeval.summaries.ranking import Ranking
@@ -120,9 +120,8 @@ def _of_average(contrast: _Contrast, means: list[AverageInfluence], units: Units
     influences = []
     for side, mean in zip(contrast.sides, means, strict=True):
         values = np.stack(side.values, axis=-1)
-        shares = np.stack(side.positives, axis=-1) if mean.weighted else 1.0
-        total = (~np.isnan(values) * shares).sum(axis=-1)
-        influences.append(mean.finish(known_mean(values, shares), total))
+        shares = class_shares(values, np.stack(side.positives, axis=-1), mean.weighted)
+        influences.append(mean.finish(known_mean(values, shares), shares.sum(axis=-1)))
     influence, rows = _difference(influences), units.rows
     if not contrast.balanced:
         return units.variance(influence)

@@ -45,7 +45,7 @@ class Accumulator:
     @property
     def rows(self) -> int:
         """The number of rows so far."""
-        return self._survey.rows
+        return self._survey.profile.rows
 
     def update(self, data: Any = None, **columns: Any) -> Self:
         """Add a batch: arrays by keyword, or a dataframe and the names of its columns.

@@ -20,8 +20,10 @@ if TYPE_CHECKING:
 RECALIBRATION_METRICS = ("brier", "log_loss", "ece")
 
 
-def _view(chosen: Selection) -> View:
+def calibration_view(chosen: Selection) -> View:
     if chosen.source.study.task == "multiclass" and chosen.class_ is None:
+        if chosen.model.confidence:
+            return View(chosen.number, None, "top", probabilities=True)
         any_class = chosen._replace(class_=0).view("a calibration table", probabilities=True)
         return any_class._replace(class_=None, pooling="top")
     return chosen.view("a calibration table", probabilities=True)
@@ -39,7 +41,7 @@ def reliability_table(
     check_choice("strategy", strategy, get_args(Strategy))
     bins = ev.settings.parameters.get("bins", 10) if bins is None else bins
     check_bins(bins)
-    view, rows, intervals = _view(chosen), chosen.source.rows, ev.settings.intervals
+    view, rows, intervals = calibration_view(chosen), chosen.source.rows, ev.settings.intervals
     confidence, clustered = None if intervals.method == "none" else intervals.confidence, None
     if ev.study.clusters is not None and confidence is not None:
         if rows is not None and rows.cluster is not None:
@@ -65,8 +67,9 @@ def calibration_table(
     """`ev.calibration()` in Polars."""
     every = ev.select_each(model, segment, class_)
     if ev.task == "multiclass" and class_ is None and not per_class:
-        every = [each._replace(class_=None) for each in every if each.class_ == 0]
-    usable = [each for each in every if each.model.has_probabilities] or every[:1]
+        models = range(len(ev.models)) if model is None else [every[0].number]
+        every = [every[0]._replace(number=number, class_=None) for number in models]
+    usable = [each for each in every if each.model.has_confidence] or every[:1]
     return pl.concat([reliability_table(ev, each, kind, bins, strategy) for each in usable])
 
 
@@ -97,7 +100,7 @@ def calibration(
 def stored_calibration(ev: "Evaluation") -> pl.DataFrame:
     """The JSON result's table: of all rows, where ECE is among the metrics."""
     wanted = any(each.name == "ece" for each in ev.figures.chosen)
-    usable = any(each.has_probabilities for each in ev.study.models)
+    usable = any(each.has_confidence for each in ev.study.models)
     return calibration_table(ev) if wanted and usable else pl.DataFrame()
 
 

@@ -237,7 +237,11 @@ class ThresholdChoice:
     def __getitem__(self, metric: str | Metric) -> Any:
         known = self._search.metrics
         name = metric.name if isinstance(metric, Metric) else metric
-        found = known.get(name) or known.get(find_metric(metric).name) or find_metric(metric)
+        found = find_metric(metric) if name not in known else known[name]
+        if isinstance(metric, Metric) and metric.formula is not found.formula:
+            found = metric
+        elif found.name in known and found.formula is known[found.name].formula:
+            found = known[found.name]
         if found.summary != "counts" or "risk" in found.parameters - found.settings.keys():
             raise InputError(f"A threshold has no {name!r}. {suggestion(name, list(known))}")
         return self._each(lambda point: float(value_of(found, point.best.counts)))

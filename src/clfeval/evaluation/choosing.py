@@ -1,6 +1,9 @@
 """Which metrics a task gets unasked, and why a model cannot have one."""
 
-from clfeval.base.errors import option
+import numpy as np
+
+from clfeval.base.errors import InputError, listing, option
+from clfeval.inference.measuring import with_risk
 from clfeval.inference.source import Source
 from clfeval.inputs.dataset import Study
 from clfeval.metrics.counts import prevalence, support
@@ -53,6 +56,15 @@ def why_not(metric: Metric, source: Source, model: int) -> str | None:
         metric.summary == "matrix" or metric.formula is roc_auc_ovo.formula
     ):
         return "it needs classes that exclude each other"
+    if own.confidence and own.kind is None and metric.summary in ("ranking", "rows"):
+        if (
+            metric.summary == "ranking"
+            and metric.whole_task
+            and metric.probabilities
+            and not metric.average
+        ):
+            return None
+        return f"it needs a score for each class; give {option('class_scores')}"
     if metric.summary in ("ranking", "rows") and own.kind is None:
         return f"it needs scores; give {option('score')}"
     if metric.probabilities and not own.has_probabilities:
@@ -67,3 +79,23 @@ def why_not(metric: Metric, source: Source, model: int) -> str | None:
     elif "risk" in metric.parameters and not (own.has_probabilities and own.threshold is not None):
         return "it needs a threshold on probabilities"
     return None
+
+
+def why_not_comparable(metric: Metric, study: Study, model: int, baseline: int) -> str | None:
+    """Why two models' values of a metric, though defined, are not on one scale."""
+    if "risk" in metric.parameters:
+        risks = (with_risk(metric, study, each).settings["risk"] for each in (model, baseline))
+        if not np.allclose(*risks, rtol=1e-9, atol=0):
+            return (
+                "each model's threshold sets its own price for a false positive; compare them at "
+                "one threshold, or on the decision curve"
+            )
+    return None
+
+
+def check_order_is_known(metric: Metric, study: Study) -> None:
+    if "ratings" in metric.parameters and study.ratings is None and study.task == "multiclass":
+        raise InputError(
+            f"{metric.name} depends on the order of the classes, which {listing(study.classes)} "
+            f"do not show. List them from lowest to highest in {option('classes')}"
+        )

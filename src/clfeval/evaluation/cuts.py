@@ -10,7 +10,7 @@ import polars as pl
 from clfeval.base.arrays import Array
 from clfeval.base.errors import InputError, option
 from clfeval.inputs.dataset import Study
-from clfeval.inputs.reading import threshold_number
+from clfeval.inputs.thresholds import threshold_number
 
 MOST_BANDS = 10_000
 MOST_TABLE_ROWS = 20_000_000

@@ -103,7 +103,7 @@ def _compared(
 
 def _counterpart(chosen: Selection, source: Source) -> Selection:
     """The same model and class in another evaluation."""
-    study, other, name = chosen.source.study, source.study, chosen.labels["class"]
+    study, other = chosen.source.study, source.study
     alone = len(other.models) == 1 == len(study.models)
     number = 0 if alone else model_number(other, chosen.model.name)
     ways = [
@@ -115,8 +115,19 @@ def _counterpart(chosen: Selection, source: Source) -> Selection:
             "The reference's scores were taken in another way. Evaluate both with the same "
             "task, direction, grades and kind of score"
         )
-    class_ = None if name is None else position(name, other.classes, "class")
-    return Selection(source, number, class_, None)
+    if study.task == "binary" and study.classes[1] == other.classes[0]:
+        raise InputError(
+            f"The reference's positive class is {other.classes[1]!r}, not {study.classes[1]!r}. "
+            f"Evaluate both with the same {option('positive')}"
+        )
+    return _same_class(chosen, source, number)
+
+
+def _same_class(chosen: Selection, source: Source, model: int) -> Selection:
+    """By name, since a reference's classes may be in another order."""
+    name = chosen.labels["class"]
+    class_ = None if name is None else position(name, source.study.classes, "class")
+    return Selection(source, model, class_, None)
 
 
 def _read(
@@ -137,11 +148,11 @@ def _read(
         )
     sources = {}
     for number, name in models.items():
-        columns = study.score_columns.get(name) or [name]
+        columns = list(study.models[number].columns.scores) or [name]
         if name in frame.columns and not set(columns) <= set(frame.columns):
             columns = [name]
         sources[number] = MemorySource(read_reference(frame, study, number, columns, missing))
-    return [Selection(sources[each.number], 0, each.class_, None) for each in selections]
+    return [_same_class(chosen, sources[chosen.number], 0) for chosen in selections]
 
 
 def stability(

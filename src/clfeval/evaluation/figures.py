@@ -1,5 +1,6 @@
 """The estimates, comparisons and gaps of one evaluation, each computed at most once."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,15 +10,20 @@ import numpy as np
 import polars as pl
 
 from clfeval.base.errors import InputError, option
-from clfeval.evaluation.choosing import default_metrics, why_not
+from clfeval.evaluation.choosing import (
+    check_order_is_known,
+    default_metrics,
+    why_not,
+    why_not_comparable,
+)
 from clfeval.evaluation.tidy import Block, tidy
-from clfeval.inference.estimating import IntervalSettings, estimate
+from clfeval.inference.estimating import IntervalSettings, check_replicates, estimate
 from clfeval.inference.gaps import gaps
 from clfeval.inference.intervals import Estimates
 from clfeval.inference.measuring import for_task, is_per_class
 from clfeval.inference.paired import Difference, differences, holm
 from clfeval.inference.source import MemorySource, Source
-from clfeval.metrics.declaration import Metric
+from clfeval.metrics.declaration import Metric, MetricKey
 from clfeval.metrics.registry import find_metric
 
 MOST_FIGURES = 20_000_000
@@ -51,9 +57,9 @@ class Figures:
         self.models = range(len(self.study.models))
         self.splits = (False, True) if self.study.segments else (False,)
         self._own = {each.name: each for each in settings.metrics or ()}
-        self._estimates: dict[tuple[int, str, bool], Estimates] = {}
-        self._differences: dict[tuple[int, int, str, bool], Difference] = {}
-        self._gaps: dict[tuple[int, str], Difference] = {}
+        self._estimates: dict[tuple[int, MetricKey, bool], Estimates] = {}
+        self._differences: dict[tuple[int, int, MetricKey, bool], Difference] = {}
+        self._gaps: dict[tuple[int, MetricKey], Difference] = {}
         asked = settings.metrics
         self.chosen: list[Metric] = self.named(
             default_metrics(self.study) if asked is None else asked
@@ -67,7 +73,12 @@ class Figures:
         for name in [names] if isinstance(names, str | Metric) else names:
             metric = self._own.get(name) if isinstance(name, str) else None
             metric = (metric or find_metric(name)).given(**self.settings.parameters)
-            found.setdefault(metric.name, metric)
+            if found.setdefault(metric.name, metric).key != metric.key:
+                raise InputError(
+                    f"Two different metrics have the name {metric.name!r}. Give each its own, "
+                    "with clfeval.metric(name=...)"
+                )
+            check_order_is_known(metric, self.study)
         return list(found.values())
 
     def is_per_class(self, metric: Metric) -> bool:
@@ -85,24 +96,39 @@ class Figures:
         found.remark(True, f"Undefined: {reason}")
         return found
 
+    def _check_size(self, pairs: Sequence[tuple[int, Metric]], split: bool) -> None:
+        """Refuse too large a job before any of it is done."""
+        sizes = [math.prod(self._shape(metric, split)) for _, metric in pairs]
+        if sum(sizes) > MOST_FIGURES:
+            raise InputError(
+                f"These models, segments, classes and metrics make {sum(sizes):,} figures; the "
+                f"limit is {MOST_FIGURES:,}. Choose fewer with {option('metrics')} or "
+                f"{option('by')}"
+            )
+        intervals = self.settings.intervals
+        if intervals.method in ("bootstrap", "bca"):
+            resampled = (
+                size
+                for size, (model, metric) in zip(sizes, pairs, strict=True)
+                if intervals.resamples_for(metric) and self.has(metric, model)
+            )
+            check_replicates(sum(resampled), intervals.resamples)
+
     def estimates(self, pairs: Sequence[tuple[int, Metric]], split: bool) -> list[Estimates]:
         """Of (model, metric) pairs, given model by model."""
-        new = [(m, metric) for m, metric in pairs if (m, metric.name, split) not in self._estimates]
-        if (size := sum(np.prod(self._shape(metric, split)) for _, metric in new)) > MOST_FIGURES:
-            raise InputError(
-                f"These models, segments, classes and metrics make {size:,} figures; the limit is "
-                f"{MOST_FIGURES:,}. Choose fewer with {option('metrics')} or {option('by')}"
-            )
+        new = [(m, metric) for m, metric in pairs if (m, metric.key, split) not in self._estimates]
+        self._check_size(new, split)
         possible = []
         for model, metric in new:
             if reason := why_not(metric, self.source, model):
-                self._estimates[model, metric.name, split] = self._refused(metric, split, reason)
+                self._estimates[model, metric.key, split] = self._refused(metric, split, reason)
             else:
-                possible.append((model, for_task(metric, self.study.task)))
-        found = estimate(self.source, possible, split, self.settings.intervals)
+                possible.append((model, metric))
+        as_computed = [(model, for_task(metric, self.study.task)) for model, metric in possible]
+        found = estimate(self.source, as_computed, split, self.settings.intervals)
         for (model, metric), each in zip(possible, found, strict=True):
-            self._estimates[model, metric.name, split] = each
-        return [self._estimates[model, metric.name, split] for model, metric in pairs]
+            self._estimates[model, metric.key, split] = each
+        return [self._estimates[model, metric.key, split] for model, metric in pairs]
 
     def blocks(self, names: Names = None, segments: bool = True) -> list[Block]:
         """Unasked, a model gets only the metrics that it can have."""
@@ -110,6 +136,7 @@ class Figures:
         pairs = [
             (m, metric) for m in self.models for metric in metrics if asked or self.has(metric, m)
         ]
+        self._check_size(pairs, self.splits[: 1 + segments][-1])
         return [
             Block(model, metric.name, split, each)
             for split in self.splits[: 1 + segments]
@@ -125,7 +152,7 @@ class Figures:
     def _fill(
         self,
         known: dict[Any, Difference],
-        key: Callable[[str], Any],
+        key: Callable[[MetricKey], Any],
         metrics: Sequence[Metric],
         split: bool,
         refuse: Callable[[Metric], str | None],
@@ -135,23 +162,26 @@ class Figures:
         for metric in metrics:
             if reason := refuse(metric):
                 refused = self._refused(metric, split, reason)
-                known[key(metric.name)] = Difference(refused, refused.value)
-            elif key(metric.name) not in known:
-                possible.append(for_task(metric, self.study.task))
+                known[key(metric.key)] = Difference(refused, refused.value)
+            elif key(metric.key) not in known:
+                possible.append(metric)
         if possible:
-            known.update(zip((key(m.name) for m in possible), compute(possible), strict=True))
-        return [known[key(metric.name)] for metric in metrics]
+            found = compute([for_task(metric, self.study.task) for metric in possible])
+            known.update(zip((key(metric.key) for metric in possible), found, strict=True))
+        return [known[key(metric.key)] for metric in metrics]
 
     def _against(
         self, model: int, baseline: int, metrics: Sequence[Metric], split: bool
     ) -> list[Difference]:
         return self._fill(
             self._differences,
-            lambda name: (model, baseline, name, split),
+            lambda key: (model, baseline, key, split),
             metrics,
             split,
             lambda metric: (
-                why_not(metric, self.source, model) or why_not(metric, self.source, baseline)
+                why_not(metric, self.source, model)
+                or why_not(metric, self.source, baseline)
+                or why_not_comparable(metric, self.study, model, baseline)
             ),
             lambda own: differences(
                 self.source, model, baseline, own, split, self.settings.intervals
@@ -197,7 +227,7 @@ class Figures:
 
         return self._fill(
             self._gaps,
-            lambda name: (model, name),
+            lambda key: (model, key),
             metrics,
             True,
             refuse,

@@ -31,7 +31,7 @@ def find_notes(figures: Figures, blocks: list[Block]) -> list[str]:
         absent = [study.classes[k] for k in np.flatnonzero(rates == 0)]
         notes.append(
             f"No row is of {plural(len(absent), 'class')} ({listing(absent)}). "
-            "Undefined values are left out of averages."
+            "Macro and weighted averages are over the others."
         )
     for number, model in enumerate(study.models):
         name = f"Model {model.name!r}"
@@ -50,7 +50,7 @@ def find_notes(figures: Figures, blocks: list[Block]) -> list[str]:
             if len(unused):
                 notes.append(
                     f"{name} never predicts {listing(study.classes[k] for k in unused)}. "
-                    "Precision is undefined there, and left out of its averages."
+                    "Precision is undefined there, and counts as 0 in its averages."
                 )
         if (number, "log_loss") in overall and model.has_probabilities:
             wrong = figures.source.mean(number, certain_and_wrong)

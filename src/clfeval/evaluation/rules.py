@@ -4,7 +4,7 @@ import math
 import operator
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from clfeval.base.errors import InputError, listing, option, plural
@@ -56,10 +56,12 @@ class Rule:
     model: str | None = None
     segment: str | None = None
     class_: str | None = None
+    # The size of the terms that the figure is made of, where those may cancel to about zero.
+    scale: float = 0.0
 
     def accepts(self, figure: float) -> bool:
         """Whether a figure meets the bound. An undefined one never does."""
-        level = math.isclose(figure, self.bound, rel_tol=_ROUNDING)
+        level = math.isclose(figure, self.bound, rel_tol=_ROUNDING, abs_tol=_ROUNDING * self.scale)
         return math.isfinite(figure) and _SIGNS[self.sign](
             self.bound if level else figure, self.bound
         )
@@ -185,6 +187,10 @@ def _outcomes(evaluation: "Evaluation", rule: Rule) -> Iterator[Outcome]:
     column = class_number(study, rule.class_)
     build = evaluation.comparison_table if rule.difference else evaluation.metric_table
     table = build([rule.metric], segments=segments != {None})
+    (metric,) = evaluation.figures.named(rule.metric)
+    may_cancel = rule.difference or metric.bounds[0] < 0
+    if may_cancel and metric.interval != "total" and not rule.figure.startswith("p_"):
+        rule = replace(rule, scale=1.0)
     if column is not None and table["class"].null_count():
         raise InputError(
             f"{rule.metric} has one value for all the classes. Leave the class out of {rule.text!r}"

@@ -7,7 +7,7 @@ from clfeval.base.errors import InputError, listing, option, suggestion
 from clfeval.inference.source import Remote, Source, View
 from clfeval.inputs.classes import find_label, label_text
 from clfeval.inputs.dataset import Dataset, Model, Study
-from clfeval.inputs.segments import JOINER
+from clfeval.inputs.segments import JOINER, quoted_name
 from clfeval.summaries.ranking import Ranking
 
 
@@ -25,7 +25,10 @@ def model_number(study: Study, model: str) -> int:
 def segment_number(study: Study, segment: Any) -> int:
     """A segment of several columns may be given as a tuple."""
     values = segment if isinstance(segment, tuple) else (segment,)
-    name = JOINER.join(each if isinstance(each, str) else label_text(each) for each in values)
+    key = tuple(value if isinstance(value, str) else label_text(value) for value in values)
+    name = JOINER.join(key)
+    if len(key) > 1 and name not in study.segments and quoted_name(key) in study.segments:
+        name = quoted_name(key)
     return position(name, study.segments, "segment")
 
 

@@ -42,4 +42,6 @@ def trivial_source(source: Source) -> MemorySource:
     model = Model("trivial", None if scores is None else "probability", None, "given")
     own = replace(study, models=[model], lower=False, segments=[], clusters=None, weighted=False)
     ranked = None if scores is None else Scores(scores, rates.min(), rates.max())
-    return MemorySource(Dataset(own, truth, [ranked], [predicted], weight * study.rows))
+    table = source.table
+    total = len(table) if table.weight is None else table.weight.sum()
+    return MemorySource(Dataset(own, truth, [ranked], [predicted], weight * total))

@@ -8,47 +8,16 @@ import numpy as np
 from clfeval.base.arrays import Array, Floats, cached, ratio, ratio_or_zero
 from clfeval.base.blockwise import totals
 from clfeval.base.errors import InputError
-from clfeval.base.threads import BLOCK, blocks
+from clfeval.inference.derivatives import Nudged, differentiable, gradient
 from clfeval.inference.reading import Reading
 from clfeval.inference.units import Units
-from clfeval.metrics.averages import class_mean, micro_counts
+from clfeval.metrics.averages import class_average
 from clfeval.metrics.declaration import Metric
 from clfeval.summaries.counts import ClassCounts, Counts, count_classes, count_labels, outcome_codes
 
 MOST_MATRIX_CELLS = 100_000_000
-_STEP = 1e-30
 # Four tables, each of one row in one cell.
 _ONE_ROW = Counts(*np.eye(4))
-
-
-class _Nudged(ClassCounts):
-    """Counts with a tiny imaginary part in one cell of every class.
-
-    A formula's imaginary part is then its derivative by that cell. Pooling keeps each class's
-    own, so one evaluation gives the derivatives of all the classes.
-    """
-
-    __slots__ = ()
-
-    def pooled(self, term: Callable[[Counts], Floats]) -> Floats:
-        terms = term(self.apart())
-        return terms.real.sum(axis=-1, keepdims=True) + 1j * terms.imag
-
-
-def gradient(
-    formula: Callable[[Any], Floats], counts: Counts, kind: type[Counts] = Counts
-) -> Array:
-    """Derivatives by tp, fp, fn and tn on a new first axis; 0 for an empty cell."""
-    step = _STEP * counts.total
-    nudges = 1j * np.eye(4).reshape(4, 4, *[1] * step.ndim)
-    found = []
-    with np.errstate(all="ignore"):
-        # All four at once, unless that would take much memory.
-        for at in blocks(4, 4 if step.size < BLOCK // 16 else 1):
-            cells = [c + own[at] * (step * (c > 0)) for own, c in zip(nudges, counts, strict=True)]
-            found.append(ratio_or_zero(np.imag(formula(kind(*cells))), step))
-    slopes = np.concatenate(found)
-    return np.where(np.isfinite(slopes), slopes, 0)
 
 
 class CountReader:
@@ -110,10 +79,8 @@ class CountReader:
                 return value
             return np.where(counts.positives + counts.fp == 0, np.nan, value)
 
-        if metric.average == "micro":
-            return lambda counts: metric(micro_counts(counts))
         if metric.average is not None:
-            return lambda counts: class_mean(counts, for_each, metric.average == "weighted")
+            return lambda counts: class_average(counts, metric)
         return metric if self.is_pooled(metric) else for_each
 
     def values(self, metric: Metric, counts: ClassCounts) -> Array:
@@ -128,13 +95,14 @@ class CountReader:
     @np.errstate(divide="ignore", invalid="ignore")
     def read(self, metric: Metric, variances: bool) -> Reading:
         if metric.summary == "matrix":
-            return Reading(metric(self.matrix()))
+            return Reading(metric.given(ratings=self.rows.study.ratings)(self.matrix()))
         reading = Reading(self.values(metric, self.counts), units=self.units)
         if self.task == "multiclass" and not self.is_pooled(metric):
             reading.absent = self.counts.positives + self.counts.fp == 0
         if variances and metric.interval not in ("bootstrap", "none"):
             reading.freedom = self.units.freedom
-            (self._pooled if self.is_pooled(metric) else self._each)(metric, reading)
+            add_variance = self._pooled if self.is_pooled(metric) else self._each
+            add_variance(differentiable(metric), reading)
         return reading
 
     def _outcomes(self, class_: int) -> Array:
@@ -146,7 +114,7 @@ class CountReader:
         return np.asarray(slopes[self._outcomes(class_), 0 if group is None else group, class_])
 
     def _pooled(self, metric: Metric, reading: Reading) -> None:
-        slopes = gradient(self.formula(metric), self.counts, _Nudged)
+        slopes = gradient(self.formula(metric), self.counts, Nudged)
         if self.task == "multiclass":
             # A row is a true negative of every class but its true and its predicted one.
             group = 0 if self.units.group is None else self.units.group

@@ -129,6 +129,15 @@ def resampling_plans(
             yield members, Resampler(rows, settings.seed), ""
 
 
+def check_replicates(estimates: int, resamples: int) -> None:
+    if estimates * resamples > MOST_REPLICATE_VALUES:
+        raise InputError(
+            f"{resamples:,} resamples of {estimates:,} figures pass the limit of "
+            f"{MOST_REPLICATE_VALUES:,} values. Ask for fewer with {option('metrics')} or "
+            f"{option('resamples')}"
+        )
+
+
 def resample(
     resampler: Resampler,
     read: Reader,
@@ -136,13 +145,7 @@ def resample(
     settings: IntervalSettings,
 ) -> Iterator[tuple[Estimates, Array]]:
     """The bootstrap interval, and the replicates, of each array that `read` gives."""
-    figures = sum(value.size for value in values)
-    if figures * settings.resamples > MOST_REPLICATE_VALUES:
-        raise InputError(
-            f"{settings.resamples:,} resamples of {figures:,} figures pass the limit of "
-            f"{MOST_REPLICATE_VALUES:,} values. Ask for fewer with {option('metrics')} or "
-            f"{option('resamples')}"
-        )
+    check_replicates(sum(value.size for value in values), settings.resamples)
     replicates = resampler.replicates(settings.resamples, read)
     leave_outs = resampler.leave_outs(read) if settings.method == "bca" else None
     for k, (value, own) in enumerate(zip(values, replicates, strict=True)):

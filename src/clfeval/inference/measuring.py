@@ -16,6 +16,7 @@ from clfeval.inputs.dataset import Study, Task
 from clfeval.inputs.numbers import Scores
 from clfeval.inputs.score_kinds import to_probabilities
 from clfeval.metrics.agreement import accuracy, hamming_loss
+from clfeval.metrics.averages import without_credit
 from clfeval.metrics.declaration import Metric
 from clfeval.metrics.ranking import roc_auc_ovo
 from clfeval.summaries.counts import count_rows
@@ -54,7 +55,7 @@ class _InEachRow:
 
     def __call__(self, rows: Rows) -> Array:
         if self.metric.summary == "counts":
-            return np.asarray(self.metric(count_rows(rows.truth, rows.predicted)))
+            return np.asarray(without_credit(self.metric, count_rows(rows.truth, rows.predicted)))
         values, (size, labels) = rows.score.ravel(), rows.score.shape
         row = np.arange(size).repeat(labels)
         scores = Scores(values, *extremes(values))
@@ -146,7 +147,7 @@ def _read_counts(counter: CountReader, metric: Metric, variances: bool) -> Readi
 
 def view_for(study: Study, model: int, metric: Metric) -> tuple[View, bool]:
     """The view that a ranking metric needs, and whether it needs it for each class."""
-    view = View(model, probabilities=metric.probabilities and study.models[model].kind == "logit")
+    view = View(model, probabilities=metric.probabilities and study.models[model].converts_scores)
     if study.task == "binary":
         return view, False
     if metric.average == "micro":

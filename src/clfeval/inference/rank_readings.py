@@ -11,7 +11,7 @@ from clfeval.base.threads import BLOCK, blocks, thread_map
 from clfeval.inference.reading import Reading
 from clfeval.inference.source import MemorySource, Source, View, class_weights
 from clfeval.inference.units import Units
-from clfeval.metrics.averages import known_mean
+from clfeval.metrics.averages import class_shares, known_mean
 from clfeval.metrics.declaration import Influence, Metric
 from clfeval.metrics.ranking import roc_auc_ovo
 from clfeval.summaries.ranking import Ranking
@@ -138,7 +138,7 @@ class AverageInfluence:
         self.influence, self.members = np.zeros(len(units.rows)), np.zeros(len(units.rows))
 
     def add(self, class_: int, value: Array, positives: Array, influence: Array) -> None:
-        known, spread = ~np.isnan(value), self.units.spread
+        known, spread = ~np.isnan(value) & (positives > 0), self.units.spread
         if not known.all():
             influence = np.where(spread(known), influence, 0)
         if not self.weighted:
@@ -168,8 +168,9 @@ def read_classes(
     """
     balanced = metrics[0].formula is roc_auc_ovo.formula
     view = View(model, None, "balanced" if balanced else None, metrics[0].probabilities)
-    bases = {(m.formula, *m.settings.items()): replace(m, average=None) for m in metrics}
-    base_of = [list(bases).index((m.formula, *m.settings.items())) for m in metrics]
+    plain = [replace(metric, average=None) for metric in metrics]
+    bases = {metric.key: metric for metric in plain}
+    base_of = [list(bases).index(metric.key) for metric in plain]
     units = source.units(split) if isinstance(source, MemorySource) else None
     means = {
         k: AverageInfluence(metric, units)
@@ -206,7 +207,8 @@ def read_classes(
     for k, (metric, base) in enumerate(zip(metrics, base_of, strict=True)):
         each = _side_by_side([readings[base] for readings in found])
         if metric.average or balanced:
-            shares = np.stack(support, axis=-1) if metric.average == "weighted" else 1.0
+            weighted = metric.average == "weighted"
+            shares = class_shares(each.value, np.stack(support, axis=-1), weighted)
             each = _mean_of(each, shares, means.get(k), balanced, split)
         elif by_row:
             each.influence = lambda c, b=base: read(c or 0)[0][b].influence(None)  # type: ignore[misc]
@@ -233,13 +235,13 @@ def _mean_of(
     reading = Reading(known_mean(each.value, shares))
     if each.variance is None:
         return reading
-    known = ~np.isnan(each.value)
+    known = shares > 0
     reading.size = (known * each.size).sum(axis=-1)
     reading.bias = known_mean(np.where(known, each.bias, np.nan), shares)
     if mean is None:
         return reading
     units = mean.units
-    influence = mean.finish(reading.value, (known * shares).sum(axis=-1))
+    influence = mean.finish(reading.value, shares.sum(axis=-1))
     if balanced:
         # Each class's weights were scaled to add up to 1, so only differences within it count.
         rows, mass = units.rows, class_weights(units.rows, split)

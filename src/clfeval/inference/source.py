@@ -12,8 +12,7 @@ from clfeval.base.blockwise import extremes, fill, totals
 from clfeval.inference.units import Units, label_table
 from clfeval.inputs.dataset import Dataset, Study
 from clfeval.inputs.numbers import Scores
-from clfeval.inputs.reading import best_class
-from clfeval.inputs.score_kinds import to_probabilities
+from clfeval.inputs.score_kinds import best_class
 from clfeval.metrics.declaration import Metric
 from clfeval.summaries.mean import Mean, Rows, moments
 from clfeval.summaries.ranking import Ranking
@@ -95,6 +94,8 @@ def two_class_problem(rows: Dataset, view: View, split: bool = False) -> Problem
         repeats = values.shape[1]
         positive = truth if truth.ndim == 2 else truth[:, None] == np.arange(repeats)
         values, positive = values.ravel(), positive.ravel()
+    elif view.pooling == "top" and values.ndim == 1:
+        positive = np.asarray(rows.predicted[view.model] == truth)
     elif view.pooling == "top":
         best = best_class(values, rows.study.lower)
         values, positive = values[np.arange(len(values)), best], best == truth
@@ -103,9 +104,11 @@ def two_class_problem(rows: Dataset, view: View, split: bool = False) -> Problem
         values = values if values.ndim == 1 else np.ascontiguousarray(values[:, view.class_])
     if view.pooling == "balanced":
         factor = 1 / class_weights(rows, split)
-    if view.probabilities and rows.study.models[view.model].kind == "logit":
-        logits = values
-        values = fill(lambda at: to_probabilities(logits[at], "logit"), len(values), np.float64)
+    model = rows.study.models[view.model]
+    if view.probabilities and model.converts_scores:
+        raw = values
+        dtype = np.float64 if model.kind == "logit" else raw.dtype
+        values = fill(lambda at: model.probabilities(raw[at]), len(raw), dtype)
         scores = Scores(values, *extremes(values))
     return Problem(scores._replace(values=values), positive, repeats, factor)
 
@@ -127,13 +130,13 @@ def balanced(rows: Dataset, factor: Array) -> tuple[Array, Array]:
 
 def per_row(rows: Dataset, model: int, metric: Metric) -> Callable[[slice], Array]:
     """A per-row formula's values, a block of rows at a time."""
-    scores, kind = rows.scores[model], rows.study.models[model].kind
+    scores, taken = rows.scores[model], rows.study.models[model]
     every = Rows(rows.truth, scores and scores.values, rows.predicted[model])
 
     def read(at: slice) -> Array:
         part = every.part(at)
-        if metric.probabilities and kind is not None:
-            part = part._replace(score=to_probabilities(part.score, kind))
+        if metric.probabilities and taken.kind is not None:
+            part = part._replace(score=taken.probabilities(part.score))
         elif rows.study.lower and scores is not None:
             flip = np.negative if part.score.dtype.kind == "f" else np.invert
             part = part._replace(score=flip(part.score))
@@ -168,7 +171,7 @@ class MemorySource:
 
     def sort(self, view: View, split: bool, keep_order: bool) -> tuple[SortedRows, Ranking]:
         """A view's sorted rows and their ranking. A binary task's are kept for later calls."""
-        if self.study.models[view.model].kind != "logit":
+        if not self.study.models[view.model].converts_scores:
             view = view._replace(probabilities=False)
         known = self._sorted.get((view, split))
         if known is not None and not (keep_order and known[0].order is None):

@@ -1,5 +1,6 @@
 """Read each part's values, and refuse or drop the rows that cannot be used."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,40 +8,42 @@ import numpy as np
 
 from clfeval.base.arrays import Array, index_type
 from clfeval.base.blockwise import gather
-from clfeval.base.errors import InputError, listing, option, plural
-from clfeval.inputs.classes import label_text
-from clfeval.inputs.containers import declared_order, one_column, to_array
+from clfeval.base.errors import InputError, listing, option
+from clfeval.base.threads import thread_map
+from clfeval.inputs.classes import find_label, label_text
+from clfeval.inputs.containers import declared_order, library_of, one_column, to_array
 from clfeval.inputs.labels import GAP, Labels, encode
-from clfeval.inputs.numbers import check_finite, read_weights, to_numbers
-from clfeval.inputs.origin import Column, Origin, check_lengths
+from clfeval.inputs.left_out import Reason, SegmentKey
+from clfeval.inputs.numbers import Scores, check_finite, read_weights, to_numbers
+from clfeval.inputs.origin import Column, Origin, at_position, check_lengths
 from clfeval.inputs.request import Part, Parts, Request
+from clfeval.inputs.segments import SegmentColumn, read_segments
 
 
-def check_parts(parts: Parts, request: Request, batch: bool = False) -> list[str]:
-    """Fill in each part's `values`, and count the rows taken out. Returns the grades in order."""
+def check_parts(parts: Parts, request: Request, batch: bool = False) -> None:
+    """Fill in each part's `values` and each model's table, and count the rows left out."""
     parts.truth = _spread(parts.truth)
     if len(parts.truth) > 1:
+        for keyword in ("ignore", "label_separator"):
+            if getattr(request, keyword) is not None:
+                raise InputError(
+                    f"{option(keyword)} is for one column of truth, and there are "
+                    f"{len(parts.truth)}. Leave it out"
+                )
         parts.predictions = {name: _spread(each) for name, each in parts.predictions.items()}
-    grades: list[str] = []
-    scores = [part for model in parts.scores.values() for part in model]
-    for part in parts.every():
-        if part in scores and (order := request.grades or declared_order(part.column.values)):
-            grades = [label_text(grade) for grade in order]
-            part.role, part.values = "number", _grade_positions(part.column, grades)
-        else:
-            part.values = _read(part, request)
+    _read_values(parts, request)
     every = parts.every()
     check_lengths({part.column.origin.name: len(_array(part)) for part in every})
 
+    if request.ignore is not None:
+        _leave_out(parts, _ignored(parts.truth[0].values, request), "ignored")
     if request.missing == "drop":
-        gaps = np.logical_or.reduce([_gaps(part) for part in every])
-        parts.dropped = int(np.count_nonzero(gaps))
-        if parts.dropped:
-            _keep(every, ~gaps, "has a missing value")
+        _leave_out(parts, np.logical_or.reduce([_gaps(part) for part in every]), "dropped")
     remedy = f"Fill them in, or use {option('missing', 'drop')}"
     for part in every:
         if part.role != "number" and part.values.has_gaps:
             raise part.column.origin.fault(part.values.codes == GAP, "no value", remedy)
+
     sizes = [parts.single[keyword] for keyword in ("weight", "count") if keyword in parts.single]
     for part in sizes:
         part.values = read_weights(part.values, part.column.origin, remedy, batch=batch)
@@ -49,22 +52,68 @@ def check_parts(parts: Parts, request: Request, batch: bool = False) -> list[str
             fractions, "a fraction", f"Counts are whole numbers; for weights use {option('weight')}"
         )
     if not all(part.values.all() for part in sizes):
-        counted = np.logical_and.reduce([part.values != 0 for part in sizes])
-        parts.weightless = int(np.count_nonzero(~counted))
-        _keep(every, counted, "has a weight or count of zero")
-    for part in scores:
-        part.values = check_finite(part.values, part.column.origin, remedy)
-    return grades
+        _leave_out(parts, np.logical_or.reduce([part.values == 0 for part in sizes]), "weightless")
+    for name, columns in parts.scores.items():
+        for part in columns:
+            part.values = check_finite(part.values, part.column.origin, remedy)
+        parts.tables[name] = _score_table(columns, by_column=batch)
 
 
-def loss_notes(parts: Parts) -> list[str]:
-    """What to say of the rows that were taken out."""
-    notes = []
-    if parts.dropped:
-        notes.append(f"Dropped {plural(parts.dropped, 'row')} with a missing or infinite value.")
-    if parts.weightless:
-        notes.append(f"Left out {plural(parts.weightless, 'row')} of zero weight.")
-    return notes
+def _read_values(parts: Parts, request: Request) -> None:
+    scores = {part for model in parts.scores.values() for part in model}
+    for part in parts.every():
+        part.order = None if part.period else declared_order(part.column.values)
+        if part in scores and (order := request.grades or part.order):
+            parts.grades = [label_text(grade) for grade in order]
+            part.role, part.values = "number", _grade_positions(part.column, parts.grades)
+        else:
+            part.values = _read(part, request)
+    if request.label_separator is not None:
+        for part in parts.label_columns():
+            part.values = _with_empty_cells(part.values, part.column.origin)
+
+
+def _with_empty_cells(labels: Labels, origin: Origin) -> Labels:
+    """As text, where a gap is a cell that holds no label."""
+    cells = [
+        cell if isinstance(cell, str) else label_text(cell) for cell in labels.classes.tolist()
+    ]
+    if labels.has_gaps:
+        cells.append("")
+    lookup, classes, _ = encode(cells, origin)
+    return Labels(gather(lookup, labels.codes), classes)
+
+
+def _ignored(truth: Labels, request: Request) -> Array:
+    """True for the rows whose true label is one of `ignore`."""
+    if request.label_separator is not None:
+        raise InputError(f"Give {option('ignore')} or {option('label_separator')}, not both")
+    given = request.ignore
+    several = not isinstance(given, str | bytes) and (isinstance(given, set) or np.ndim(given))
+    spell = str.lower if request.fold_case else str
+    names = [spell(label_text(label)) for label in truth.classes.tolist()]
+    unwanted = {spell(find_label(label, names)) for label in (given if several else [given])}
+    return gather(np.array([*(name in unwanted for name in names), False]), truth.codes)
+
+
+def _score_table(columns: Sequence[Part], by_column: bool) -> Scores:
+    """A copy of a model's scores, so that a result never changes with the caller's data."""
+    scores: list[Scores] = [part.values for part in columns]
+    if len(scores) == 1:
+        values, origin = columns[0].column
+        # A column that was read from a file has no other owner.
+        if not by_column and library_of(values) == "polars" and origin.locate is not at_position:
+            return scores[0]
+        return scores[0]._replace(values=scores[0].values.copy(order="F" if by_column else "K"))
+    if any(column.values.ndim > 1 for column in scores):
+        raise InputError(
+            f"{columns[0].column.origin.name} is one of several columns of a model, and they hold "
+            "lists. Give a dict to make each a model of its own"
+        )
+    dtype = np.result_type(*{column.values.dtype for column in scores})
+    table = np.empty((len(scores[0].values), len(scores)), dtype, order="F")
+    thread_map(lambda k: np.copyto(table[:, k], scores[k].values), range(len(scores)))
+    return Scores(table, min(column.low for column in scores), max(c.high for c in scores))
 
 
 def _spread(parts: list[Part]) -> list[Part]:
@@ -123,20 +172,45 @@ class NoRowsLeft(InputError):
     """Every row was dropped. One batch of many may come to this without harm."""
 
 
-def _keep(parts: Sequence[Part], wanted: Array, why: str) -> None:
-    rows = np.flatnonzero(wanted)
-    if not len(rows):
-        raise NoRowsLeft(f"Every row {why}, so none is left. Check the columns")
-    for part in parts:
-        part.values = part.values[rows] if part.role == "number" else _kept(part.values, rows)
-        part.column = Column(None, _relocated(part.column.origin, rows))
+_LEFT_OUT_FOR = {
+    "ignored": "has an ignored label",
+    "dropped": "has a missing value",
+    "weightless": "has a weight or count of zero",
+}
+
+
+def _leave_out(parts: Parts, unwanted: Array, reason: Reason) -> None:
+    if not unwanted.any():
+        return
+    for key, rows in _rows_by_segment(parts.by, np.flatnonzero(unwanted)).items():
+        parts.left_out[reason, key] += rows
+    kept = np.flatnonzero(~unwanted)
+    if not len(kept):
+        raise NoRowsLeft(f"Every row {_LEFT_OUT_FOR[reason]}, so none is left. Check the columns")
+    for part in parts.every():
+        part.values = part.values[kept] if part.role == "number" else _kept(part.values, kept)
+        part.column = Column(None, _relocated(part.column.origin, kept))
+
+
+def _rows_by_segment(by: Sequence[Part], rows: Array) -> Counter[SegmentKey]:
+    placed = rows if by else rows[:0]
+    for part in by:
+        placed = placed[part.values.codes[placed] != GAP]
+    counts: Counter[SegmentKey] = Counter({(): len(rows) - len(placed)})
+    if len(placed):
+        columns = [SegmentColumn(_kept(part.values, placed), part.column.origin) for part in by]
+        codes, keys = read_segments(columns, plausible=False)
+        counts.update(dict(zip(keys, np.bincount(codes).tolist(), strict=True)))
+    return +counts
 
 
 def _kept(labels: Labels, rows: Array) -> Labels:
     codes = labels.codes[rows]
-    present = np.bincount(codes, minlength=len(labels.classes)) > 0
-    lookup = (present.cumsum() - 1).astype(index_type(len(present)))
-    return Labels(gather(lookup, codes), labels.classes[present])
+    has_gaps = labels.has_gaps and bool(codes.min() == GAP)
+    known = codes[codes != GAP] if has_gaps else codes
+    present = np.bincount(known, minlength=len(labels.classes)) > 0
+    lookup = np.append(present.cumsum() - 1, GAP).astype(index_type(len(present)))
+    return Labels(gather(lookup, codes), labels.classes[present], has_gaps)
 
 
 def _relocated(origin: Origin, rows: Array) -> Origin:

@@ -18,7 +18,7 @@ def column_classes(
     `labels` are those that occur, in order; `listed` are the classes that the user gave.
     """
     if columns is not None:
-        if (matched := _by_name(columns, listed or labels)) is not None and (
+        if (matched := named_classes(columns, listed or labels)) is not None and (
             listed is None or len(listed) == width
         ):
             return matched if listed else _unless_repeated(columns, matched)
@@ -50,7 +50,11 @@ def twin_columns(columns: Sequence[str], labels: Sequence[str]) -> list[str] | N
     words = [re.split(r"([\W_]+)", label) for label in labels]
     head, tail = _shared_start(words), _shared_start([each[::-1] for each in words])
     stems = ["".join(each[head : len(each) - tail]) for each in words]
-    if not all(stems) or _by_name(columns, labels) or not (found := _by_name(columns, stems)):
+    if (
+        not all(stems)
+        or named_classes(columns, labels)
+        or not (found := named_classes(columns, stems))
+    ):
         return None
     return [labels[stems.index(stem)] for stem in found]
 
@@ -64,8 +68,11 @@ def _shared_start(names: Sequence[Sequence[str]]) -> int:
     return len(list(takewhile(lambda each: len(set(each)) == 1, letters)))
 
 
-def _by_name(columns: Sequence[str], labels: Sequence[str]) -> list[str] | None:
-    """Cut what the names share from both ends, until every label is one of them."""
+def named_classes(columns: Sequence[str], labels: Sequence[str]) -> list[str] | None:
+    """The class that each column is named after, if every label has one.
+
+    What the names share is cut from both ends, until every label is one of them.
+    """
     names = [name.strip() for name in columns]
     head, tail = _shared_start(names), _shared_start([name[::-1] for name in names])
     for spell in (_key, lambda text: re.sub(r"[\s_.]+", " ", _key(text).lower())):

@@ -1,6 +1,8 @@
 """Which classes there are, and which is the positive one."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,27 +28,43 @@ def label_text(label: Any) -> str:
 
 
 class Named(NamedTuple):
-    """A column of labels whose classes are spelled by `label_text`; spellings may repeat."""
+    """A column of labels whose classes are spelled by `label_text`; spellings may repeat.
+
+    `originals` are the classes as they came in.
+    """
 
     codes: Array
     names: list[str]
     origin: Origin
+    originals: list[Any]
 
-    def positions(self, classes: Sequence[str]) -> Array:
-        """Each row's position among `classes`, as a new array."""
+    def lookup(self, classes: Sequence[str]) -> Array:
+        """The position of each of `names` among `classes`, which must hold them all."""
         position = {name: code for code, name in enumerate(classes)}
         lookup = np.array([position.get(name, -1) for name in self.names], index_type(len(classes)))
         if (lookup < 0).any():
-            strangers = [name for name in self.names if name not in position]
-            raise self.origin.fault(
-                lookup[self.codes] < 0,
-                f"a label outside the classes ({listing(strangers, 3)})",
-                f"The classes are {listing(classes)}. Correct the labels, or list every class "
-                f"in {option('classes')}",
-            )
-        if (lookup == np.arange(len(lookup))).all():
-            return self.codes.astype(lookup.dtype)
-        return gather(lookup, self.codes)
+            raise self.outside(classes, [n for n in self.names if n not in position], lookup < 0)
+        return lookup
+
+    def outside(self, classes: Sequence[str], strangers: Sequence[str], bad: Array) -> InputError:
+        """The error for labels that are none of the classes. `bad` marks them among `names`."""
+        return self.origin.fault(
+            bad[self.codes],
+            f"a label outside the classes ({listing(strangers, 3)})",
+            f"The classes are {listing(classes)}. Correct the labels, or list every class "
+            f"in {option('classes')}",
+        )
+
+    def positions(self, classes: Sequence[str]) -> Array:
+        """Each row's position among `classes`, as a new array."""
+        return recoded(self.codes, self.lookup(classes))
+
+
+def recoded(codes: Array, lookup: Array) -> Array:
+    """`lookup[codes]`, as a new array."""
+    if (lookup == np.arange(len(lookup))).all():
+        return codes.astype(lookup.dtype)
+    return gather(lookup, codes)
 
 
 def name_labels(labels: Labels, origin: Origin, fold_case: bool = False) -> Named:
@@ -63,8 +81,11 @@ def name_labels(labels: Labels, origin: Origin, fold_case: bool = False) -> Name
             f"{origin.name} has {len(classes):,} different values; the limit is "
             f"{MOST_CLASSES:,} classes. Is it an id? Name the column of labels"
         )
-    names = [label_text(label) for label in classes.tolist()]
-    return Named(labels.codes, [name.lower() for name in names] if fold_case else names, origin)
+    originals = classes.tolist()
+    names = [label_text(label) for label in originals]
+    if fold_case:
+        names = [name.lower() for name in names]
+    return Named(labels.codes, names, origin, originals)
 
 
 def all_names(columns: Sequence[Named], listed: Sequence[str] | None) -> list[str]:
@@ -85,9 +106,43 @@ def all_names(columns: Sequence[Named], listed: Sequence[str] | None) -> list[st
 def in_order(names: Sequence[str]) -> list[str]:
     """Sorted as numbers if all are numbers, else as text."""
     try:
-        return sorted(sorted(names), key=float)
-    except ValueError:
+        # Decimal keeps apart the long integers that a float would round together.
+        return sorted(sorted(names), key=Decimal)
+    except ArithmeticError:
         return sorted(names)
+
+
+def unnamed_column_order(columns: Sequence[Named]) -> list[str]:
+    """The labels in the order of scikit-learn's `classes_`, which sorts them as they came in."""
+    originals: dict[str, set[Any]] = {}
+    for column in columns:
+        for name, original in zip(column.names, column.originals, strict=True):
+            originals.setdefault(name, set()).add(original)
+    if not all(isinstance(label, str) for labels in originals.values() for label in labels):
+        return in_order(list(originals))
+    if any(len(labels) > 1 for labels in originals.values()):
+        # The model saw one spelling of each, and which one is not known.
+        return (
+            in_order(list(originals))
+            if are_numbers(originals)
+            else sorted(originals, key=str.lower)
+        )
+    as_text = sorted(originals, key=lambda name: min(originals[name]))
+    if are_numbers(as_text) and (as_numbers := in_order(as_text)) != as_text:
+        raise InputError(
+            f"The labels are numbers written as text, so the columns of scores may be in the order "
+            f"{listing(as_text, 4)}, as in scikit-learn, or {listing(as_numbers, 4)}. List the "
+            f"columns' classes in {option('classes')}"
+        )
+    return as_text
+
+
+def are_numbers(names: Iterable[str]) -> bool:
+    """Whether every label is a finite number."""
+    try:
+        return all(math.isfinite(float(name)) for name in names)
+    except ValueError:
+        return False
 
 
 def convention(names: Sequence[str]) -> tuple[str, str] | None:
@@ -142,7 +197,7 @@ def binary_classes(names: Sequence[str], positive: Any, origin: Origin) -> list[
     return [others[0], wanted]
 
 
-def third_label(column: Named, names: Sequence[str]) -> InputError:
+def third_label(column: Named, names: Sequence[str], has_predictions: bool = False) -> InputError:
     """The error for more than two labels beside one score per row."""
     sizes = np.bincount(column.codes, column.origin.sizes, len(column.names))
     rows = column.origin.rows(len(column.codes))
@@ -153,8 +208,14 @@ def third_label(column: Named, names: Sequence[str]) -> InputError:
         )
     rarest = int(sizes.argmin())
     place = column.origin.locate(int((column.codes == rarest).argmax()))
+    confidence = option("score_kind", "confidence")
     return InputError(
         f"{column.origin.name} has {len(names):,} labels, {listing(names)}, but one score per row "
         f"fits two. The rarest, {column.names[rarest]!r}, is first {place}. Correct the labels, "
         f"or give a score for each class with {option('class_scores')}"
+        + (
+            f". For the probability of the predicted label, use {confidence}"
+            if has_predictions
+            else ""
+        )
     )

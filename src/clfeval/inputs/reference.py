@@ -6,11 +6,13 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
+from clfeval.base.errors import InputError
 from clfeval.inputs.dataset import Dataset, Study
 from clfeval.inputs.frame import Frame, Role, find_column
 from clfeval.inputs.origin import Column, Origin
 from clfeval.inputs.reading import read_dataset
 from clfeval.inputs.request import Request
+from clfeval.inputs.score_kinds import StatedKind
 
 _TRUTH = "\0truth"
 
@@ -38,13 +40,24 @@ def read_reference(
     columns = [find_column(name, frame.columns, frame.name) for name in columns]
     present = {name.strip().casefold() for name in frame.columns}
     sizes = {k: v for k, v in study.size_columns.items() if v.strip().casefold() in present}
+    taken = study.models[model]
+    kind: StatedKind = "logit" if taken.kind == "logit" else "rank"
+    prediction = None
+    if taken.confidence:
+        kind, prediction = "confidence", taken.columns.prediction
+        if prediction is None:
+            raise InputError(
+                "A confidence says nothing without its predicted label. Evaluate the reference "
+                "too, and give that evaluation"
+            )
     request = Request(
         truth=_TRUTH,
         score={"reference": columns},
-        classes=study.classes,
+        prediction=prediction,
+        classes=taken.columns.classes,
         positive=study.classes[1] if study.task == "binary" else None,
         direction="lower" if study.lower else "higher",
-        score_kind="logit" if study.models[model].kind == "logit" else "rank",
+        score_kind=kind,
         grades=study.grades or None,
         weight=sizes.get("weight"),
         count=sizes.get("count"),

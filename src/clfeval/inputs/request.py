@@ -1,13 +1,16 @@
 """Which columns or arrays play which part, and fetching them."""
 
 import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from clfeval.base.errors import InputError, check_choice, listing, option
 from clfeval.inputs.containers import library_of
 from clfeval.inputs.frame import Frame, MemoryFrame, Role, find_column, glob_columns, is_glob
+from clfeval.inputs.left_out import LeftOut
+from clfeval.inputs.numbers import Scores
 from clfeval.inputs.origin import Column, Origin
 from clfeval.inputs.score_kinds import StatedKind
 
@@ -41,6 +44,13 @@ class Request:
     def __post_init__(self) -> None:
         check_choice("direction", self.direction, ("higher", "lower"))
         check_choice("missing", self.missing, ("error", "drop"))
+        check_choice("score_kind", self.score_kind or "rank", get_args(StatedKind))
+        if self.label_separator is not None and not (
+            isinstance(self.label_separator, str) and self.label_separator
+        ):
+            raise InputError(
+                f"{option('label_separator')} takes the text between two labels, such as ','"
+            )
         if self.truth is None:
             raise InputError(f"Say where the true labels are: {option('truth')}")
         if self.score is None and self.class_scores is None and self.prediction is None:
@@ -60,6 +70,8 @@ class Part:
     period: Any = None
     # The checked values, once they have been read.
     values: Any = None
+    # The order that the column's type gives its values, if any.
+    order: Sequence[Any] | None = None
 
 
 @dataclass
@@ -73,13 +85,23 @@ class Parts:
     single: dict[str, Part]
     # Those that are columns of the frame, which `load` fills.
     wanted: list[Part] = field(default_factory=list)
-    # The rows that checking took out: those with gaps, and those of zero weight.
-    dropped: int = 0
-    weightless: int = 0
+    # What checking adds: a copy of each model's scores, the grades in order, the rows left out.
+    tables: dict[str, Scores] = field(default_factory=dict)
+    grades: list[str] = field(default_factory=list)
+    left_out: LeftOut = field(default_factory=Counter)
 
     def every(self) -> list[Part]:
         models = [*self.scores.values(), *self.predictions.values()]
         return [*self.truth, *(p for m in models for p in m), *self.by, *self.single.values()]
+
+    def label_columns(self) -> list[Part]:
+        """The truth and the predictions."""
+        return [*self.truth, *(part for model in self.predictions.values() for part in model)]
+
+    def score_origin(self, model: str) -> Origin:
+        """How messages name a model's scores."""
+        first, *others = (part.column.origin for part in self.scores[model])
+        return Origin(f"Model {model!r}", first.locate) if others else first
 
     def load(self, frame: Frame) -> None:
         columns = frame.load([(str(part.name), part.role) for part in self.wanted])
@@ -108,9 +130,11 @@ def as_names(value: Any) -> list[str] | None:
 def find_parts(request: Request, frame: Frame | None) -> Parts:
     """Resolve names against the frame's columns. Nothing is loaded yet."""
     finder = _Finder(frame)
-    truth = finder.columns(request.truth, "truth", "label")
+    # As text, so that the cell `1,2` is never taken for a number.
+    label_role: Role = "label" if request.label_separator is None else "text"
+    truth = finder.columns(request.truth, "truth", label_role)
     per_label = len(truth) > 1
-    predictions = finder.models(request.prediction, "prediction", "label", per_label)
+    predictions = finder.models(request.prediction, "prediction", label_role, per_label)
     single = {
         keyword: finder.one(value, keyword, role)
         for keyword, value, role in (
@@ -125,7 +149,25 @@ def find_parts(request: Request, frame: Frame | None) -> Parts:
     scores = finder.models(request.score, "score", role, per_label)
     for name, parts in finder.models(request.class_scores, "class_scores", "number", True).items():
         _add(scores, name, parts)
+    named_apart = isinstance(request.prediction, Mapping) and all(
+        given is None or isinstance(given, Mapping)
+        for given in (request.score, request.class_scores)
+    )
+    if scores and not named_apart and not predictions.keys() <= scores.keys():
+        predictions = _paired_in_order(scores, predictions)
     return Parts(truth, scores, predictions, by, single, finder.wanted)
+
+
+def _paired_in_order(
+    scores: dict[str, list[Part]], predictions: dict[str, list[Part]]
+) -> dict[str, list[Part]]:
+    """The predictions under the names of the scores that they go with."""
+    if len(scores) != len(predictions):
+        raise InputError(
+            f"There are scores for {listing(scores)} but predictions for {listing(predictions)}. "
+            f"Give one {option('prediction')} for each {option('score')}, in the same order"
+        )
+    return dict(zip(scores, predictions.values(), strict=True))
 
 
 def _add(models: dict[str, list[Part]], name: str, parts: list[Part]) -> None:

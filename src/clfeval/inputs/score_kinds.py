@@ -4,7 +4,7 @@ from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
-from clfeval.base.arrays import Array
+from clfeval.base.arrays import Array, index_type
 from clfeval.base.blockwise import fill
 from clfeval.base.errors import InputError, check_choice, option
 from clfeval.base.threads import block_map, rows_per_block
@@ -14,6 +14,15 @@ from clfeval.inputs.origin import Origin
 ScoreKind: TypeAlias = Literal["probability", "logit", "rank"]
 # A confidence is the probability of the predicted label.
 StatedKind: TypeAlias = Literal["probability", "logit", "rank", "confidence"]
+
+
+# Rounding, in float16 above all, can leave a probability this far outside 0 to 1.
+_OVERSHOOT = 1e-3
+
+
+def can_be_probabilities(low: float, high: float) -> bool:
+    """Whether scores lie within 0 to 1, give or take rounding."""
+    return bool(-_OVERSHOOT * float(high) <= float(low) and float(high) <= 1 + _OVERSHOOT)
 
 
 def resolve_kind(
@@ -29,22 +38,35 @@ def resolve_kind(
     `exclusive` says that the columns are classes whose probabilities must add up to 1.
     """
     if stated is None:
-        in_range = not lower and scores.low >= 0 and scores.high <= 1
+        in_range = not lower and can_be_probabilities(scores.low, scores.high)
         return "probability" if in_range and not (exclusive and off_one(scores).any()) else "rank"
     check_choice("score_kind", stated, get_args(ScoreKind))
+    check_stated_kind(scores, origin, stated, lower=lower, exclusive=exclusive)
+    return stated
+
+
+def check_stated_kind(
+    scores: Scores, origin: Origin, stated: StatedKind, *, lower: bool, exclusive: bool
+) -> None:
+    """Refuse scores that cannot be of the kind that they are said to be."""
     if stated != "rank" and lower:
         raise InputError(
             f"A {stated} rises with the chance of a positive, so {option('direction', 'lower')} "
             f"does not fit it. Name the other label in {option('positive')}"
         )
-    if stated == "probability":
+    if stated in ("probability", "confidence"):
         remedy = "For other scores use " + " or ".join(
             option("score_kind", kind) for kind in ("logit", "rank")
         )
-        check_probabilities(scores, origin, remedy)
+        check_near_probabilities(scores, origin, remedy)
         if exclusive and (off := off_one(scores)).any():
             raise origin.fault(off, "class probabilities that do not add up to 1", remedy)
-    return stated
+
+
+def check_near_probabilities(scores: Scores, origin: Origin, remedy: str) -> None:
+    """Refuse values that are further outside 0 to 1 than rounding can put them."""
+    if scores.low < -_OVERSHOOT or scores.high > 1 + _OVERSHOOT:
+        check_probabilities(scores, origin, remedy)
 
 
 def off_one(scores: Scores, within: float | None = None) -> Array:
@@ -68,6 +90,13 @@ def to_probabilities(values: Array, kind: ScoreKind) -> Array:
         np.exp(odds_against, out=odds_against)
     odds_against += 1
     return np.asarray(np.reciprocal(odds_against, out=odds_against))
+
+
+def best_class(scores: Array, lower: bool = False) -> Array:
+    """Each row's best-scored class; the first of those that tie."""
+    choose = np.argmin if lower else np.argmax
+    rows, classes = scores.shape
+    return fill(lambda at: choose(scores[at], axis=1), rows, index_type(classes), classes)
 
 
 def class_log_odds(logits: Array) -> Array:

@@ -1,6 +1,9 @@
 """Segments from one or more columns."""
 
+import json
+from collections import Counter
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,31 +12,60 @@ from clfeval.base.blockwise import gather
 from clfeval.base.errors import InputError, option
 from clfeval.inputs.classes import in_order, label_text
 from clfeval.inputs.labels import Labels, encode
+from clfeval.inputs.left_out import SegmentKey
 from clfeval.inputs.origin import Origin
 
 MOST_SEGMENTS = 200_000
 JOINER = " / "
 
 
+class SegmentColumn(NamedTuple):
+    """`order` is the order that the column's type gives its values, if any."""
+
+    labels: Labels
+    origin: Origin
+    order: Sequence[Any] | None = None
+
+
 def read_segments(
-    columns: Sequence[tuple[Labels, Origin]], plausible: bool = True
-) -> tuple[Array, list[str]]:
-    """Each row's segment, and the segments' names: the combinations that occur, in order.
+    columns: Sequence[SegmentColumn], plausible: bool = True
+) -> tuple[Array, list[SegmentKey]]:
+    """Each row's segment, and the segments: the combinations that occur, in order.
 
     `plausible` also refuses a column with nearly as many values as rows.
     """
-    codes, names = _segments(*columns[0], plausible)
+    codes, names = _segments(columns[0], plausible)
+    keys: list[SegmentKey] = [(name,) for name in names]
     for column in columns[1:]:
-        inner, words = _segments(*column, plausible)
-        both = encode(codes * np.int64(len(words)) + inner, column[1])
-        _check_number(len(both.classes), "Together, the columns have")
-        codes = both.codes
-        pairs = (divmod(code, len(words)) for code in both.classes.tolist())
-        names = [names[outer] + JOINER + words[own] for outer, own in pairs]
-    return codes, names
+        inner_codes, names = _segments(column, plausible)
+        crossed = encode(codes * np.int64(len(names)) + inner_codes, column.origin)
+        _check_number(len(crossed.classes), "Together, the columns have")
+        codes = crossed.codes
+        pairs = (divmod(code, len(names)) for code in crossed.classes.tolist())
+        keys = [(*keys[outer], names[inner]) for outer, inner in pairs]
+    return codes, keys
 
 
-def _segments(labels: Labels, origin: Origin, plausible: bool) -> tuple[Array, list[str]]:
+def segment_text(value: Any) -> str:
+    """One column's value as it appears in a segment's name."""
+    return value.strip() if isinstance(value, str) else label_text(value)
+
+
+def segment_names(keys: Sequence[SegmentKey]) -> list[str]:
+    """The values joined by a slash, and in quotes wherever two segments would share a name."""
+    names = [JOINER.join(key) for key in keys]
+    uses = Counter(names)
+    return [
+        name if uses[name] == 1 else quoted_name(key) for key, name in zip(keys, names, strict=True)
+    ]
+
+
+def quoted_name(key: SegmentKey) -> str:
+    return JOINER.join(json.dumps(value, ensure_ascii=False) for value in key)
+
+
+def _segments(column: SegmentColumn, plausible: bool) -> tuple[Array, list[str]]:
+    labels, origin, order = column
     distinct, rows = len(labels.classes), origin.rows(len(labels.codes))
     _check_number(distinct, f"{origin.name} has")
     if plausible and distinct > max(100, 0.9 * rows):
@@ -41,8 +73,11 @@ def _segments(labels: Labels, origin: Origin, plausible: bool) -> tuple[Array, l
             f"{origin.name} has {distinct:,} different values in {rows:,} rows. Is it an id, a "
             f"score or a date? Band it first, or group dates: {option('by', 'COLUMN:month')}"
         )
-    spelled = [v.strip() if isinstance(v, str) else label_text(v) for v in labels.classes.tolist()]
+    spelled = [segment_text(value) for value in labels.classes.tolist()]
     names = in_order(list(set(spelled)))
+    if order:
+        declared = {segment_text(value): place for place, value in enumerate(order)}
+        names.sort(key=lambda name: declared.get(name, len(declared)))
     position = {name: code for code, name in enumerate(names)}
     lookup = np.array([position[name] for name in spelled], index_type(len(names)))
     return gather(lookup, labels.codes), names

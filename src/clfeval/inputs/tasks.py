@@ -1,117 +1,226 @@
-"""Decide the task, and code its truth, scores and predictions to match."""
+"""Decide the task, its classes, and which label and score column stands for which class.
+
+Only the distinct labels and the profile are read, so the decision holds for every batch.
+"""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from clfeval.base.arrays import Array
+from clfeval.base.arrays import Array, index_type
 from clfeval.base.errors import InputError, listing, option
-from clfeval.base.threads import thread_map
+from clfeval.inputs import ambiguities
 from clfeval.inputs import classes as rules
-from clfeval.inputs.class_columns import column_classes, twin_columns
+from clfeval.inputs.class_columns import column_classes, named_classes, twin_columns
 from clfeval.inputs.classes import Named
-from clfeval.inputs.containers import library_of
 from clfeval.inputs.dataset import Task
-from clfeval.inputs.numbers import Scores
-from clfeval.inputs.origin import at_position
+from clfeval.inputs.label_cells import LabelCells, refuse_several_labels
+from clfeval.inputs.profile import Profile
 from clfeval.inputs.request import Part, Parts, Request
 
 
-class Coded(NamedTuple):
-    """The arrays are new, so that a result never changes with the caller's data."""
+class LabelCoder(NamedTuple):
+    """How the columns of the truth, or of one model's predictions, become a Dataset's labels.
+
+    Each column has a lookup by its own codes. With several, `order` has each class's column.
+    """
+
+    lookups: list[Array]
+    order: Sequence[int] = ()
+
+    def apply(self, columns: Sequence[Part], task: Task) -> Array:
+        codes = [part.values.codes for part in columns]
+        if self.lookups[0].ndim == 2:
+            return np.asarray(self.lookups[0].take(codes[0], axis=0))
+        if len(columns) == 1:
+            labels = rules.recoded(codes[0], self.lookups[0])
+            return labels.view(np.bool_) if task == "binary" else labels
+        flags = np.array([rules.recoded(codes[k], self.lookups[k]) for k in self.order])
+        if task == "multiclass":
+            return np.asarray(flags.argmax(axis=0).astype(index_type(len(flags))))
+        return flags.view(np.bool_)[1] if task == "binary" else flags.view(np.bool_).T
+
+
+class Coding(NamedTuple):
+    """`column_classes` has, for each model, the class of each of its columns of scores."""
 
     task: Task
     classes: list[str]
-    truth: Array
-    scores: dict[str, Scores]
-    predictions: dict[str, Array]
+    truth: LabelCoder
+    predictions: dict[str, LabelCoder]
+    column_classes: dict[str, list[str]]
+    # Where each class stands on an ordered scale; None if their order is not known.
+    ratings: tuple[float, ...] | None = None
 
 
-def code_task(parts: Parts, request: Request, order: Sequence[Any] | None) -> Coded:
-    """`order` is the order that the truth's own type gives its classes, if any."""
+def decide_task(parts: Parts, request: Request, profile: Profile) -> Coding:
+    """Raises every error that the labels or the names of the columns can give."""
     listed = None
     if request.classes is not None:
         listed = [_spell(label, request) for label in request.classes]
         if len(set(listed)) < len(listed):
             raise InputError(f"{option('classes')} repeats a class. List each once")
+    if request.score_kind == "confidence":
+        _check_confidence(parts, request, profile)
     if len(parts.truth) > 1:
-        return _multilabel(parts, request, listed)
-    if any(len(each) > 1 for each in parts.predictions.values()):
+        return _from_label_columns(parts, request, profile, listed)
+    if any(len(columns) > 1 for columns in parts.predictions.values()):
         raise InputError(
             f"{option('prediction')} has several columns for one model, but {option('truth')} has "
             "one. Give one column of predicted labels, or a dict of them to name the models"
         )
-    columns = [parts.truth[0], *(each[0] for each in parts.predictions.values())]
-    truth, *predicted = rules.in_one_convention([_named(part, request) for part in columns])
-    names = rules.all_names([truth, *predicted], listed)
-    if listed is not None:
-        listed = [rules.find_label(label, names) for label in listed]
-    widths = {_width(each) for each in parts.scores.values()}
-    if not widths:
-        _check_predictions(truth, predicted)
-    # Where the truth has two labels and one is named positive, a third is a mistake.
-    two_meant = request.positive is not None and len(set(truth.names)) <= 2
-    if max(widths) > 2 if widths else len(listed or names) > 2 and not two_meant:
-        own_order = order and [_spell(label, request) for label in order]
-        return _multiclass(parts, request, [truth, *predicted], names, listed, own_order)
-    if len(set(truth.names)) > 2:
-        raise rules.third_label(truth, list(dict.fromkeys(truth.names)))
-    if len(listed or ()) > 2:
-        raise InputError(
-            f"{option('classes')} lists more than two classes. Give a score for each with "
-            f"{option('class_scores')}"
-        )
-    # A stranger among the predictions is reported, with its place, when they are coded.
-    pair = listed or (names if len(names) <= 2 else rules.in_order(list(set(truth.names))))
-    positive = request.positive
-    if request.fold_case and isinstance(positive, str):
-        positive = positive.lower()
-    classes = rules.binary_classes(pair, positive, truth.origin)
-    scores = {}
-    for name, each in parts.scores.items():
-        if _width(each) == 1:
-            scores[name] = _copied(each[0])
+    if request.label_separator is not None:
+        return _from_label_cells(parts, request, profile, listed)
+    return _OneLabelPerRow(parts, request, profile, listed).decide()
+
+
+class _OneLabelPerRow:
+    """A binary or multi-class task from one column of truth."""
+
+    def __init__(
+        self, parts: Parts, request: Request, profile: Profile, listed: list[str] | None
+    ) -> None:
+        self.parts, self.request, self.profile = parts, request, profile
+        self.columns = rules.in_one_convention([_named(p, request) for p in parts.label_columns()])
+        self.truth, *predicted = self.columns
+        self.predicted = dict(zip(parts.predictions, predicted, strict=True))
+        self.names = rules.all_names(self.columns, listed)
+        self.listed = listed and [rules.find_label(label, self.names) for label in listed]
+        # A confidence goes with labels of any number of classes.
+        scored = {} if request.score_kind == "confidence" else profile.scores
+        self.widths = {name: scores.columns or 1 for name, scores in scored.items()}
+
+    def decide(self) -> Coding:
+        widest = max(self.widths.values(), default=0)
+        if not self.listed:
+            refuse_several_labels(self.columns)
+            ambiguities.refuse_padding(self.truth, widest, self._classes_named_elsewhere())
+        if widest:
+            is_binary = widest <= 2
         else:
-            own = column_classes(_column_names(each), 2, rules.in_order(classes), listed)
-            scores[name] = _in_order(each, own, classes)
-    coded = [column.positions(classes).view(np.bool_) for column in (truth, *predicted)]
-    return Coded(
-        "binary", classes, coded[0], scores, dict(zip(parts.predictions, coded[1:], strict=True))
-    )
+            _check_predictions(self.truth, list(self.predicted.values()))
+            # Where the truth has two labels and one is named positive, a third is a mistake.
+            two_meant = self.request.positive is not None and len(set(self.truth.names)) <= 2
+            is_binary = two_meant or len(self.listed or self.names) <= 2
+        return self._binary() if is_binary else self._multiclass()
+
+    def _classes_named_elsewhere(self) -> list[str]:
+        positive = self.request.positive
+        names = [] if positive is None else [rules.find_label(positive, self.names)]
+        if {"-100", "255"}.isdisjoint(self.truth.names):
+            return names
+        for columns in filter(None, map(_column_names, self.parts.scores.values())):
+            names += named_classes(columns, self.names) or []
+        return names
+
+    def _binary(self) -> Coding:
+        truth, listed = self.truth, self.listed
+        if len(set(truth.names)) > 2:
+            raise rules.third_label(truth, list(dict.fromkeys(truth.names)), bool(self.predicted))
+        if len(listed or ()) > 2:
+            raise InputError(
+                f"{option('classes')} lists more than two classes. Give a score for each with "
+                f"{option('class_scores')}"
+            )
+        # A stranger among the predictions is reported, with its place, when they are coded.
+        labels = self.names if len(self.names) <= 2 else rules.in_order(list(set(truth.names)))
+        classes = rules.binary_classes(listed or labels, _positive(self.request), truth.origin)
+        coding = self._coding("binary", classes, {})
+        for name, scores in self.profile.scores.items():
+            origin = self.parts.score_origin(name)
+            if scores.columns:
+                coding.column_classes[name] = self._column_classes(name, classes)
+                if self.request.score_kind is None:
+                    ambiguities.refuse_two_raw_columns(scores, origin)
+                continue
+            # Should a reference bring two unnamed columns, this is their order.
+            coding.column_classes[name] = listed or self._sorted_pair(classes)
+            if name in self.predicted and self.request.direction == "higher":
+                ambiguities.refuse_confidence(scores, origin, _names(self.predicted[name]), classes)
+        return coding._replace(ratings=(0, 1))
+
+    def _sorted_pair(self, classes: list[str]) -> list[str]:
+        if set(classes) == set(self.names) and not rules.are_numbers(classes):
+            return rules.unnamed_column_order(self.columns)
+        return rules.in_order(classes)
+
+    def _multiclass(self) -> Coding:
+        request, listed = self.request, self.listed
+        if request.positive is not None or request.threshold is not None:
+            keyword = "positive" if request.positive is not None else "threshold"
+            raise InputError(
+                f"{option(keyword)} is for two classes, but the labels are "
+                f"{listing(listed or self.names)}. Leave it out, or correct the labels"
+            )
+        owners = {name: self._column_classes(name, self.names) for name in self.widths}
+        classes = listed or next(iter(owners.values()), self.names)
+        declared = self._declared_order()
+        if listed or not set(classes) <= set(declared):
+            return self._coding("multiclass", classes, owners, _ratings(classes, bool(listed)))
+        place = {name: k for k, name in enumerate(declared)}
+        classes = sorted(classes, key=place.__getitem__)
+        return self._coding("multiclass", classes, owners, tuple(place[name] for name in classes))
+
+    def _declared_order(self) -> list[str]:
+        orders = (part.order for part in self.parts.label_columns())
+        return [_spell(label, self.request) for label in next(filter(None, orders), ())]
+
+    def _column_classes(self, model: str, labels: list[str]) -> list[str]:
+        """The class of each of a model's columns, checked against the rows."""
+        names, width = _column_names(self.parts.scores[model]), self.widths[model]
+        origin, scores = self.parts.score_origin(model), self.profile.scores[model]
+        if self.listed:
+            return column_classes(names, width, labels, self.listed)
+        if names is None or not named_classes(names, labels):
+            if set(labels) == set(self.names) and len(labels) == width:
+                labels = rules.unnamed_column_order(self.columns)
+            elif width == 2 and not rules.convention(labels):
+                labels = self.names
+            else:
+                labels = rules.in_order(labels)
+        owners = column_classes(names, width, labels, None)
+        if scores.best_by_truth:
+            from_one = [str(number) for number in range(1, width + 1)]
+            for other in (self._declared_order(), from_one):
+                if len(other) == width and set(self.names) <= set(other):
+                    ambiguities.refuse_better_order(
+                        scores.best_by_truth, origin, _names(self.truth), owners, other
+                    )
+        if model in self.predicted:
+            ambiguities.refuse_contradicted_columns(
+                scores.best_by_prediction, origin, _names(self.predicted[model]), owners
+            )
+        return owners
+
+    def _coding(
+        self,
+        task: Task,
+        classes: list[str],
+        owners: dict[str, list[str]],
+        ratings: tuple[float, ...] | None = None,
+    ) -> Coding:
+        for model_classes in owners.values():
+            _check_same_classes(model_classes, classes)
+        truth, *predicted = (LabelCoder([column.lookup(classes)]) for column in self.columns)
+        predictions = dict(zip(self.predicted, predicted, strict=True))
+        return Coding(task, classes, truth, predictions, owners, ratings)
 
 
-def _multiclass(
-    parts: Parts,
-    request: Request,
-    columns: list[Named],
-    names: list[str],
-    listed: list[str] | None,
-    order: Sequence[str] | None,
-) -> Coded:
-    if request.positive is not None or request.threshold is not None:
-        keyword = "positive" if request.positive is not None else "threshold"
-        raise InputError(
-            f"{option(keyword)} is for two classes, but the labels are {listing(listed or names)}. "
-            "Leave it out, or correct the labels"
-        )
-    owners = {
-        name: column_classes(_column_names(each), _width(each), names, listed)
-        for name, each in parts.scores.items()
-    }
-    classes = listed or next(iter(owners.values()), names)
-    if listed is None and order and set(classes) <= set(order):
-        classes = sorted(classes, key={name: k for k, name in enumerate(order)}.__getitem__)
-    scores = {name: _in_order(parts.scores[name], own, classes) for name, own in owners.items()}
-    truth, *predicted = (column.positions(classes) for column in columns)
-    return Coded(
-        "multiclass", classes, truth, scores, dict(zip(parts.predictions, predicted, strict=True))
-    )
+def _ratings(classes: list[str], listed: bool) -> tuple[float, ...] | None:
+    """Numbers are their own ratings. Classes that were listed in order are a step apart."""
+    if rules.are_numbers(classes):
+        values = [float(name) for name in classes]
+        if not listed or sorted(values) not in (values, values[::-1]):
+            return tuple(values)
+    return tuple(range(len(classes))) if listed else None
 
 
-def _multilabel(parts: Parts, request: Request, listed: list[str] | None) -> Coded:
-    width = len(parts.truth)
-    named = _column_names(parts.truth)
+def _from_label_columns(
+    parts: Parts, request: Request, profile: Profile, listed: list[str] | None
+) -> Coding:
+    """A 0/1 column for each label: multilabel, or else classes that are coded one-hot."""
+    width, named = len(parts.truth), _column_names(parts.truth)
     labels = listed or named
     if labels is None:
         labels = next(filter(None, map(_column_names, parts.scores.values())), None)
@@ -119,46 +228,106 @@ def _multilabel(parts: Parts, request: Request, listed: list[str] | None) -> Cod
     if len(set(labels)) != width:
         raise InputError(f"There are {width} columns of truth. Give each label one name, once")
 
-    def owners(each: list[Part]) -> list[str]:
-        if _width(each) != width:
+    def owners(columns: list[Part], given: int) -> list[str]:
+        if given != width:
             raise InputError(
-                f"There are {width} columns of truth but {_width(each)} of scores or predictions. "
+                f"There are {width} columns of truth but {given} of scores or predictions. "
                 "Give one for each label"
             )
-        own = _column_names(each)
-        if own and named and not listed and (twins := twin_columns(own, named)):
+        names = _column_names(columns)
+        if names and named and not listed and (twins := twin_columns(names, named)):
             return twins
-        return column_classes(own, width, labels, labels if listed or own is None else None)
+        return column_classes(names, width, labels, labels if listed or names is None else None)
 
-    def flags(each: list[Part]) -> Array:
-        own = owners(each) if each is not parts.truth else labels
-        place = {label: k for k, label in enumerate(own)}
-        return np.array([_flags(each[place[label]], request) for label in labels]).T
+    score_classes = {
+        name: owners(columns, profile.scores[name].columns or 1)
+        for name, columns in parts.scores.items()
+    }
+    task: Task = "multilabel"
+    classes, positive = labels, _positive(request)
+    if _are_exclusive(request, profile):
+        task = "multiclass"
+        if width == 2:
+            task, origin = "binary", parts.truth[0].column.origin._replace(name="The truth")
+            classes = rules.binary_classes(labels, positive, origin)
+        positive = None
 
-    scores = {name: _in_order(each, owners(each), labels) for name, each in parts.scores.items()}
-    predictions = {name: flags(each) for name, each in parts.predictions.items()}
-    return Coded("multilabel", labels, flags(parts.truth), scores, predictions)
+    def coder(columns: list[Part], column_labels: list[str]) -> LabelCoder:
+        _check_same_classes(column_labels, classes)
+        place = {label: k for k, label in enumerate(column_labels)}
+        lookups = [_flag_lookup(_named(part, request), positive) for part in columns]
+        return LabelCoder(lookups, [place[label] for label in classes])
+
+    for model_classes in score_classes.values():
+        _check_same_classes(model_classes, classes)
+    predictions = {
+        name: coder(columns, owners(columns, len(columns)))
+        for name, columns in parts.predictions.items()
+    }
+    ratings = (0, 1) if width == 2 else _ratings(classes, bool(listed))
+    return Coding(task, classes, coder(parts.truth, labels), predictions, score_classes, ratings)
 
 
-def _flags(part: Part, request: Request) -> Array:
-    column = _named(part, request)
+def _are_exclusive(request: Request, profile: Profile) -> bool:
+    """One label in each row, beside a softmax or its logits. A threshold says multilabel."""
+    if not profile.one_hot or request.threshold is not None:
+        return False
+    softmax = all(scores.sums_to_one for scores in profile.scores.values())
+    return softmax or request.score_kind == "logit"
+
+
+def _flag_lookup(column: Named, positive: Any) -> Array:
     names = rules.all_names([column], None)
     if len(names) > 2:
         raise InputError(
             f"{column.origin.name} has the labels {listing(names)}. With several columns of "
             "truth, each must hold 0 or 1"
         )
-    classes = rules.binary_classes(names, request.positive, column.origin)
-    return column.positions(classes).view(np.bool_)
+    return column.lookup(rules.binary_classes(names, positive, column.origin))
 
 
-def _spell(label: Any, request: Request) -> str:
-    text = rules.label_text(label)
-    return text.lower() if request.fold_case else text
+def _from_label_cells(
+    parts: Parts, request: Request, profile: Profile, listed: list[str] | None
+) -> Coding:
+    """A multilabel task whose cells each hold several labels."""
+    assert request.label_separator is not None
+    if request.positive is not None:
+        raise InputError(f"Give {option('positive')} or {option('label_separator')}, not both")
+    columns = [
+        LabelCells(part.values, part.column.origin, request.label_separator, request.fold_case)
+        for part in parts.label_columns()
+    ]
+    found = [column.labels for column in columns]
+    names = rules.all_names(found, listed)
+    owners = {}
+    for name, score_columns in parts.scores.items():
+        column_names, width = _column_names(score_columns), profile.scores[name].columns or 1
+        by_position = not (listed or (column_names and named_classes(column_names, names)))
+        labels = rules.unnamed_column_order(found) if by_position else names
+        owners[name] = column_classes(column_names, width, labels, listed)
+    classes = listed or next(iter(owners.values()), names)
+    if not 2 <= len(classes) <= rules.MOST_CLASSES:
+        raise InputError(
+            f"With {option('label_separator', request.label_separator)}, the cells hold "
+            f"{len(classes):,} different labels; a task needs from 2 to {rules.MOST_CLASSES:,}. "
+            f"Check the separator, or list the labels in {option('classes')}"
+        )
+    for model_classes in owners.values():
+        _check_same_classes(model_classes, classes)
+    truth, *predicted = (LabelCoder([column.lookup(classes)]) for column in columns)
+    predictions = dict(zip(parts.predictions, predicted, strict=True))
+    return Coding("multilabel", classes, truth, predictions, owners)
 
 
-def _named(part: Part, request: Request) -> Named:
-    return rules.name_labels(part.values, part.column.origin, request.fold_case)
+def _check_confidence(parts: Parts, request: Request, profile: Profile) -> None:
+    several_labels = len(parts.truth) > 1 or request.label_separator is not None
+    for name, scores in profile.scores.items():
+        if several_labels or scores.columns or name not in parts.predictions:
+            raise InputError(
+                f"{option('score_kind', 'confidence')} needs one true label, one predicted label "
+                f"and one score in each row. Give model {name!r} a {option('prediction')} and "
+                f"one {option('score')}"
+            )
 
 
 def _check_predictions(truth: Named, predicted: Sequence[Named]) -> None:
@@ -174,39 +343,33 @@ def _check_predictions(truth: Named, predicted: Sequence[Named]) -> None:
             )
 
 
-def _width(parts: list[Part]) -> int:
-    values = parts[0].values
-    wide = isinstance(values, Scores) and values.values.ndim == 2
-    return int(values.values.shape[1]) if wide else len(parts)
-
-
-def _column_names(parts: list[Part]) -> list[str] | None:
-    names = [part.name for part in parts if part.name is not None]
-    return names if len(names) > 1 else None
-
-
-def _in_order(parts: list[Part], own: list[str], classes: list[str]) -> Scores:
-    if set(own) != set(classes):
+def _check_same_classes(model_classes: list[str], classes: list[str]) -> None:
+    if set(model_classes) != set(classes):
         raise InputError(
-            f"One model has scores for {listing(own)} but the classes are {listing(classes)}. "
-            "Give every model a score for each class"
+            f"One model has scores for {listing(model_classes)} but the classes are "
+            f"{listing(classes)}. Give every model a score for each class"
         )
-    place = {name: k for k, name in enumerate(own)}
-    order = [place[name] for name in classes]
-    every: list[Scores] = [part.values for part in parts]
-    table = every[0].values
-    low, high = min(each.low for each in every), max(each.high for each in every)
-    if table.ndim == 2:
-        return Scores(table.copy(order="K") if own == classes else table[:, order], low, high)
-    dtype = np.result_type(*{each.values.dtype for each in every})
-    out = np.empty((len(table), len(order)), dtype, order="F")
-    thread_map(lambda k: np.copyto(out[:, k], every[order[k]].values), range(len(order)))
-    return Scores(out, low, high)
 
 
-def _copied(part: Part) -> Scores:
-    scores: Scores = part.values
-    # A column that was read from a file has no other owner.
-    if library_of(part.column.values) == "polars" and part.column.origin.locate is not at_position:
-        return scores
-    return scores._replace(values=scores.values.copy())
+def _spell(label: Any, request: Request) -> str:
+    text = rules.label_text(label)
+    return text.lower() if request.fold_case else text
+
+
+def _positive(request: Request) -> Any:
+    positive = request.positive
+    return positive.lower() if request.fold_case and isinstance(positive, str) else positive
+
+
+def _named(part: Part, request: Request) -> Named:
+    return rules.name_labels(part.values, part.column.origin, request.fold_case)
+
+
+def _names(column: Named) -> dict[Any, str]:
+    """The name of each label as it came in."""
+    return dict(zip(column.originals, column.names, strict=True))
+
+
+def _column_names(columns: list[Part]) -> list[str] | None:
+    names = [part.name for part in columns if part.name is not None]
+    return names if len(names) > 1 else None

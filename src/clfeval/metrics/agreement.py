@@ -1,6 +1,6 @@
 """Metrics of predicted labels that treat all classes alike, be they two or many."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -115,11 +115,12 @@ def mcc(counts: Counts) -> Floats:
     """Correlation of truth and prediction: (TP TN - FP FN) / sqrt(product of the four margins)."""
     true_spread = counts.pooled(lambda one: one.positives * one.negatives)
     predicted_spread = counts.pooled(lambda one: one.flagged * one.cleared)
-    return ratio(_covariance(counts), np.sqrt(true_spread * predicted_spread))
+    # As ratios, since a product of four weights may be too small or too large for a float.
+    return ratio(_covariance(counts), true_spread) * np.sqrt(ratio(true_spread, predicted_spread))
 
 
-def _ordinal_kappa(matrix: Array, power: int) -> Floats:
-    steps = np.arange(matrix.shape[-1], dtype=np.float64)
+def _ordinal_kappa(matrix: Array, ratings: Sequence[float] | None, power: int) -> Floats:
+    steps = np.array(range(matrix.shape[-1]) if ratings is None else ratings, np.float64)
     cost = np.abs(steps[:, None] - steps) ** power
     true, predicted = matrix.sum(axis=-1, dtype=np.float64), matrix.sum(axis=-2, dtype=np.float64)
     by_chance = np.einsum("...i,ij,...j->...", true, cost, predicted)
@@ -136,9 +137,9 @@ def _ordinal_kappa(matrix: Array, power: int) -> Floats:
     undefined=_ALL_ALIKE,
     source="Cohen 1968",
 )
-def kappa_linear(matrix: Array) -> Floats:
+def kappa_linear(matrix: Array, *, ratings: Sequence[float] | None = None) -> Floats:
     """Kappa for ordered classes, where an error costs the number of steps it is off."""
-    return _ordinal_kappa(matrix, 1)
+    return _ordinal_kappa(matrix, ratings, 1)
 
 
 @metric(
@@ -152,6 +153,6 @@ def kappa_linear(matrix: Array) -> Floats:
     undefined=_ALL_ALIKE,
     source="Cohen 1968",
 )
-def kappa_quadratic(matrix: Array) -> Floats:
+def kappa_quadratic(matrix: Array, *, ratings: Sequence[float] | None = None) -> Floats:
     """Kappa for ordered classes, where an error costs the square of the steps it is off."""
-    return _ordinal_kappa(matrix, 2)
+    return _ordinal_kappa(matrix, ratings, 2)

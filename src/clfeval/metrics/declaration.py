@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from importlib import import_module
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from clfeval.base.arrays import Array, Floats
 from clfeval.summaries.stretch import Stretch
@@ -24,6 +24,16 @@ Average: TypeAlias = Literal["macro", "weighted", "micro", "samples"]
 Influence: TypeAlias = Callable[[Stretch], tuple[Array, Array]]
 
 _SUMMARIES: dict[str, Summary] = {"Ranking": "ranking", "Rows": "rows"}
+
+
+class MetricKey(NamedTuple):
+    """What decides a metric's estimate. A name does not, since users may use one twice."""
+
+    formula: Callable[..., Floats]
+    settings: tuple[tuple[str, Any], ...]
+    average: Average | None
+    interval: IntervalMethod
+    bounds: tuple[float, float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +76,16 @@ class Metric:
 
     def __repr__(self) -> str:
         return f"<metric {self.name}>"
+
+    @property
+    def key(self) -> MetricKey:
+        return MetricKey(
+            self.formula, tuple(self.settings.items()), self.average, self.interval, self.bounds
+        )
+
+    @property
+    def is_built_in(self) -> bool:
+        return getattr(self.formula, "__module__", "").startswith("clfeval.")
 
     @property
     def family(self) -> str:
@@ -117,8 +137,7 @@ def metric(
 
     bounds, better: the range, and the end of it that is good.
     multiclass_bounds: the range with several classes, if that differs.
-    interval: the method. Counts formulas are differentiated with complex numbers, so a closed
-        form needs plain arithmetic: no `abs` or rounding.
+    interval: the method.
     name: by default the function's. `{k}` in it stands for the keyword parameter `k`.
     summary: by default read from the annotation (`Ranking`, `Rows`), else `counts`.
     whole_task: with several classes it has one value, not one for each class.

@@ -12,7 +12,7 @@ from clfeval.base.progress import advance
 from clfeval.inference.folds import deal_folds
 from clfeval.inputs.dataset import Dataset, Model
 from clfeval.inputs.numbers import Scores
-from clfeval.inputs.reading import best_class
+from clfeval.inputs.score_kinds import best_class
 from clfeval.recalibration.calibrator import class_scores
 from clfeval.recalibration.methods import METHODS
 

@@ -28,12 +28,23 @@ def contents(ev: "Evaluation") -> dict[str, Any]:
         "task": study.task,
         "rows": study.rows,
         "dropped": study.dropped,
+        "ignored": study.rows_left_out("ignored"),
+        "left_out": [
+            {"reason": reason, "segment": segment, "rows": rows}
+            for reason, by_segment in study.left_out.items()
+            for segment, rows in by_segment.items()
+        ],
         "classes": study.classes,
         "positive": study.classes[1] if study.task == "binary" else None,
         "direction": "lower" if study.lower else "higher",
         "models": [
-            {"name": m.name, "score_kind": m.kind, "threshold": m.threshold, "labels": m.labels}
-            for m in study.models
+            {
+                "name": model.name,
+                "score_kind": "confidence" if model.confidence else model.kind,
+                "threshold": model.threshold,
+                "labels": model.labels,
+            }
+            for model in study.models
         ],
         "by": study.by,
         "weighted": study.weighted,

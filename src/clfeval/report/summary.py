@@ -82,6 +82,8 @@ def how_it_was_taken(ev: "Evaluation", brackets: bool = True) -> str:
 
 
 def _way(model: Model, study: Study) -> str:
+    if model.confidence:
+        return "predicted labels, with scores taken as their confidence"
     if model.kind is None:
         return "predicted labels, with no scores"
     taken = {"probability": "probabilities", "logit": "logits", "rank": "ranks"}[model.kind]

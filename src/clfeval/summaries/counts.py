@@ -9,6 +9,9 @@ from clfeval.base.arrays import Array, Floats
 from clfeval.base.blockwise import totals
 from clfeval.base.threads import BLOCK, block_map, rows_per_block
 
+# Sums of the same weights in two orders can differ by this share.
+_RESIDUE = 1e-12
+
 
 class Counts:
     """A two-by-two table, or an array of them over thresholds, segments or resamples.
@@ -77,13 +80,21 @@ class ClassCounts(Counts):
     def from_margins(cls, tp: Array, fp: Array, fn: Array) -> Self:
         """Complete the tables of classes that exclude each other."""
         tp, fp, fn = (np.asarray(cell, np.float64) for cell in (tp, fp, fn))
-        return cls(tp, fp, fn, np.maximum(sum_of_others(tp + fn) - fp, 0))
+        negatives, cleared = sum_of_others(tp + fn), sum_of_others(tp + fp)
+        # Either margin gives the true negatives, and the smaller loses less to rounding.
+        tn = np.where(negatives < cleared, negatives - fp, cleared - fn)
+        return cls(tp, fp, fn, without_residue(tn, np.minimum(negatives, cleared)))
 
     @classmethod
     def from_matrix(cls, matrix: Array) -> Self:
         """From a confusion matrix with the truth on its rows."""
         wrong = np.where(np.eye(matrix.shape[-1], dtype=np.bool_), 0, matrix)
         return cls.from_margins(matrix.diagonal(axis1=-2, axis2=-1), wrong.sum(-2), wrong.sum(-1))
+
+
+def without_residue(difference: Floats, whole: Floats) -> Floats:
+    """A difference of two sums of weights, as 0 where it is no more than their rounding."""
+    return difference * (difference > _RESIDUE * whole)
 
 
 def sum_of_others(values: Array) -> Array:

@@ -41,7 +41,7 @@ def applicable(ev: "Evaluation") -> list[str]:
     others = [k for k in range(len(models)) if k != baseline]
     has = {
         "confusion": any(each.labels for each in models),
-        "calibration": probabilities,
+        "calibration": any(each.has_confidence for each in models),
         "decision": probabilities,
         "segments": bool(ev.segments),
         "comparison": bool(intervals.comparable_metrics(ev, baseline, others)),

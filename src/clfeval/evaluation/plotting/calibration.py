@@ -11,7 +11,7 @@ from clfeval.charts.calibration import HISTOGRAM_BINS, Reliability, calibration_
 from clfeval.charts.records import Chart, dash_of
 from clfeval.charts.score_axis import linear_scale, score_scale
 from clfeval.charts.scores import histogram
-from clfeval.evaluation.calibration import reliability_table
+from clfeval.evaluation.calibration import calibration_view, reliability_table
 from clfeval.evaluation.plotting.choosing import choose, joined
 from clfeval.inference.source import View
 
@@ -42,7 +42,11 @@ def calibration(
 ) -> Chart:
     """With classes that exclude each other, the best class's probability against being right."""
     best = ev.task == "multiclass" and class_ is None
-    subject = choose(ev, model, segment, class_, "probabilities", pooled=best)
+    needs = "confidence" if best else "probabilities"
+    subject = choose(ev, model, segment, class_, needs, pooled=best)
+    if best:
+        for one in subject.models:
+            calibration_view(one)
     subject = subject.one_model_unless_few(model)
     every = subject.each()
     views = [View(one.number, one.class_, "top" if best else None, True) for one in every]

@@ -90,6 +90,7 @@ def choose(
         able = {
             "scores": [each.kind is not None for each in ev.study.models],
             "probabilities": [each.has_probabilities for each in ev.study.models],
+            "confidence": [each.has_confidence for each in ev.study.models],
             "labels": [each.labels is not None for each in ev.study.models],
         }.get(needs, [True] * len(ev.models))
         numbers = np.flatnonzero(able).tolist() or [base.number]

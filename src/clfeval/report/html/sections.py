@@ -179,7 +179,7 @@ def _classes(ev: "Evaluation") -> Iterator[Block]:
 
 def _calibration(ev: "Evaluation") -> Iterator[Block]:
     def able(model: Any) -> Any:
-        return model.has_probabilities
+        return model.has_confidence
 
     if not (models := _detailed(ev, able)):
         return

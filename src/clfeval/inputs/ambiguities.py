@@ -1,0 +1,143 @@
+"""Input with two plausible readings that give different numbers. Each check has a way past."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from statistics import median
+from typing import Any
+
+from clfeval.base.errors import InputError, listing, option
+from clfeval.inputs.classes import Named, are_numbers
+from clfeval.inputs.containers import library_of
+from clfeval.inputs.origin import Column, Origin
+from clfeval.inputs.profile import BestColumns, ScoreProfile
+
+# Another order of the columns must explain at least so many more rows, unless it explains all.
+_CLEAR_GAIN = 10
+
+
+def refuse_reordered_index(columns: Sequence[Column]) -> None:
+    """Refuse pandas objects that have the same index in another order."""
+    indexed = [
+        (values.index, origin)
+        for values, origin in columns
+        if library_of(values) == "pandas" and hasattr(values, "index")
+    ]
+    distinct: list[tuple[Any, Origin]] = []
+    for index, origin in indexed:
+        if any(index.equals(earlier) for earlier, _ in distinct):
+            continue
+        for earlier, other in distinct:
+            if (
+                len(index) == len(earlier)
+                and index.isin(earlier).all()
+                and earlier.isin(index).all()
+            ):
+                raise InputError(
+                    f"{other.name} and {origin.name} have the same pandas index in another order. "
+                    "To match rows by position, pass .to_numpy(); to match them by index, "
+                    "use .reindex()"
+                )
+        distinct.append((index, origin))
+
+
+def refuse_padding(truth: Named, columns: int, known: Sequence[str]) -> None:
+    """Refuse -100 or 255 that stands apart from the other labels, unless it is a `known` class."""
+    for padding, side in (("-100", -1), ("255", 1)):
+        if padding not in truth.names or padding in known or not are_numbers(truth.names):
+            continue
+        others = sorted({float(name) for name in truth.names if name != padding})
+        # 255 is also a column's number among many classes, and the foreground of a mask.
+        if not others or (side > 0 and (columns > 255 or (others == [0] and columns <= 2))):
+            continue
+        step = median([after - before for before, after in pairwise(others)] or [1])
+        if side * (float(padding) - others[-1 if side > 0 else 0]) > 2 * step:
+            raise InputError(
+                f"{truth.origin.name} has the label {padding}, which usually marks padding or "
+                f"void. To leave those rows out, use {option('ignore', int(padding))}; if it is a "
+                f"class, list every class in {option('classes')}"
+            )
+
+
+def refuse_two_raw_columns(scores: ScoreProfile, origin: Origin) -> None:
+    """Refuse two columns unless the positive one alone ranks the rows as their difference does."""
+    least, greatest = scores.sum_range
+    constant_sum = greatest - least <= 1e-3 * (float(scores.high) - float(scores.low))
+    if not (scores.sums_to_one or scores.logs_sum_to_one or constant_sum):
+        raise InputError(
+            f"{origin.name} has two columns that do not add up to 1. If they are logits, use "
+            f"{option('score_kind', 'logit')}; to take the positive class's column alone, use "
+            f"{option('score_kind', 'rank')}"
+        )
+
+
+def refuse_confidence(
+    scores: ScoreProfile, origin: Origin, name_of: Mapping[Any, str], classes: Sequence[str]
+) -> None:
+    """Refuse scores of 0.5 or more that no threshold turns into the predicted labels."""
+    if not 0.5 <= scores.low <= scores.high <= 1:
+        return
+    negative, positive = (
+        [span for label, span in scores.range_by_prediction.items() if name_of[label] == name]
+        for name in classes
+    )
+    if not negative:
+        return
+    if not positive or max(high for _, high in negative) > min(low for low, _ in positive):
+        raise InputError(
+            f"{origin.name} is 0.5 or more in every row, also where {classes[0]!r} is predicted. "
+            "If it is the probability of the predicted label, use "
+            f"{option('score_kind', 'confidence')}; if it is that of {classes[1]!r}, use "
+            f"{option('score_kind', 'probability')}"
+        )
+
+
+def refuse_contradicted_columns(
+    best: BestColumns, origin: Origin, name_of: Mapping[Any, str], column_classes: Sequence[str]
+) -> None:
+    """Refuse columns whose best scores go with the predicted labels of other columns.
+
+    Labels tuned for costs also differ from the best score, but they pile onto classes that
+    keep their own column. Here each label moves to one other column, and to no more.
+    """
+    by_column: dict[int, Counter[str]] = {}
+    for (label, column), rows in best.items():
+        by_column.setdefault(column, Counter())[name_of[label]] += rows
+    usual = {column: labels.most_common(1)[0] for column, labels in sorted(by_column.items())}
+    uses = Counter(name for name, _ in usual.values())
+    moved = {
+        column: rows - by_column[column][column_classes[column]]
+        for column, (name, rows) in usual.items()
+        if name != column_classes[column]
+        and uses[name] == 1
+        and rows >= 2 / 3 * by_column[column].total()
+    }
+    explains_all = all(len(labels) == 1 for labels in by_column.values())
+    if len(moved) > 1 and sum(moved.values()) >= (3 if explains_all else _CLEAR_GAIN):
+        column = max(moved, key=moved.__getitem__)
+        raise InputError(
+            f"{origin.name} has its columns taken as {listing(column_classes)}, but where that of "
+            f"{column_classes[column]!r} scores best, the prediction is mostly "
+            f"{usual[column][0]!r}. List the columns' classes in {option('classes')}"
+        )
+
+
+def refuse_better_order(
+    best: BestColumns,
+    origin: Origin,
+    name_of: Mapping[Any, str],
+    column_classes: Sequence[str],
+    other_classes: Sequence[str],
+) -> None:
+    """Refuse unnamed columns if the truth fits their other plausible reading far better."""
+
+    def rows_right(classes: Sequence[str]) -> int:
+        return sum(rows for (label, at), rows in best.items() if name_of[label] == classes[at])
+
+    taken, other = rows_right(column_classes), rows_right(other_classes)
+    # Four standard errors of the difference of two counts.
+    if other - taken > 4 * (taken + other) ** 0.5 or (other == best.total() >= taken + 3):
+        raise InputError(
+            f"{origin.name} has its columns taken as {listing(column_classes)}, but the truth fits "
+            f"{listing(other_classes)} far better. List the columns' classes in {option('classes')}"
+        )
