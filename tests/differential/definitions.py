@@ -363,9 +363,10 @@ class Sample:
         if average == "micro":
             return label_metrics(*(cell.sum() for cell in cells))[name]
         values = label_metrics(*cells)[name]
-        # A model gains nothing by leaving a value undefined.
         if name in ("precision", "npv"):
-            values = np.nan_to_num(values)
+            # A model gains nothing by leaving undefined what a perfect model would not.
+            perfect = label_metrics(*outcomes(truth, truth, self.mass[:, None]))[name]
+            values = np.where(np.isnan(perfect), values, np.nan_to_num(values))
         return self._over_classes(values, truth, average)
 
     def _over_classes(self, values, truth, average):

@@ -282,7 +282,8 @@ def _statements(rng, counted):
     scored = [model.scores for model in counted.models if model.scores is not None]
     predicted = [model.predictions for model in counted.models if model.predictions is not None]
     if counted.score_kind == "rank":
-        kind_shows = counted.lower or all(s.min() < 0 or s.max() > 2 for s in scored)
+        # Scores just outside 0 to 1 could be probabilities with a rounding error.
+        kind_shows = counted.lower or all(s.min() < -0.04 or s.max() > 2 for s in scored)
     else:
         # Beside predictions, high scores could be the confidence of the predicted class.
         kind_shows = counted.score_kind == "probability" and not (
