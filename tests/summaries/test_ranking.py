@@ -11,9 +11,10 @@ from sklearn import metrics as sk
 
 import clfeval
 from clfeval.base import threads
-from clfeval.inputs.numbers import read_scores
+from clfeval.inputs.numbers import Scores, read_scores
 from clfeval.inputs.origin import Origin
 from clfeval.metrics.ranking import average_precision, ks, roc_auc
+from clfeval.summaries.keys import KeyCode
 from clfeval.summaries.sorted_rows import SortedRows, rank
 from clfeval.summaries.sorting import sort_with_order
 from tests.samples import pair_credit
@@ -143,3 +144,15 @@ def test_other_weights_need_no_new_sort(rows, decimals, dtype):
         expected = [theirs(truth, score, sample_weight=each.astype(float)) for each in weights]
         assert ours(ranking) == approx(expected, rel=1e-12)
     assert ks(ranking) == approx([ks(rank(scores_of(score), truth, 1.0 * w)) for w in weights])
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+@pytest.mark.parametrize("lower", [False, True])
+@pytest.mark.parametrize("values", [[0.0, -0.0], [0.25, 0.5, 3], [-3, -0.5], [-2, 0, 0.5]])
+@pytest.mark.parametrize("room", [2.0**-10, 1, 100])
+def test_keys_need_only_bounds(values, room, lower, dtype):
+    values = np.array(values, dtype)
+    bounds = min(values.min(), dtype(-room)), max(values.max(), dtype(room))
+    code = KeyCode(Scores(values, *bounds), lower)
+    keys = np.sort(code.keys(values, np.zeros(len(values), bool)))
+    assert code.scores(keys).tolist() == sorted(values.tolist(), reverse=not lower)

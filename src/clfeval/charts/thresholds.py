@@ -24,7 +24,7 @@ from clfeval.charts.records import (
 from clfeval.charts.score_axis import Scale
 from clfeval.charts.scores import threshold_rule
 from clfeval.charts.thinning import thinned
-from clfeval.inference.count_readings import gradient
+from clfeval.inference.derivatives import gradient
 from clfeval.inference.intervals import closed_form
 from clfeval.inference.reading import Reading
 from clfeval.metrics.declaration import Metric

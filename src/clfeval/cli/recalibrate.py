@@ -69,8 +69,6 @@ def fit(
     sheet: Sheet = None,
 ) -> None:
     """Fit a calibrator to rows that the model was not trained on, and save it."""
-    from clfeval.inputs.class_columns import column_classes
-    from clfeval.inputs.classes import in_order
     from clfeval.inputs.reading import read_dataset
     from clfeval.inputs.request import Request, find_parts, open_frame
     from clfeval.recalibration.methods import METHODS
@@ -98,9 +96,7 @@ def fit(
             f"and for two classes the positive one's {option('score')} alone"
         )
     if len(names) > 1:
-        own = column_classes(
-            names, len(names), in_order(study.classes), study.classes if classes else None
-        )
+        own = list(study.models[0].columns.classes)
         names = [names[own.index(name)] for name in study.classes]
     calibrator = METHODS[method](**taken, **rates).fit_dataset(rows, columns=names)
     calibrator.save(output)

@@ -1,14 +1,11 @@
 """Decide where the rows will be: in memory, in batches on this machine, or on an engine."""
 
-import sys
 from collections.abc import Sequence
-from dataclasses import fields, replace
 from typing import Any
 
 from clfeval.base.errors import InputError
 from clfeval.inference.source import MemorySource, Source
 from clfeval.inputs.containers import library_of
-from clfeval.inputs.dask_columns import computed_together
 from clfeval.inputs.frame import Frame, Role
 from clfeval.inputs.origin import Column
 from clfeval.inputs.reading import read_dataset
@@ -52,10 +49,6 @@ def open_data(data: Any, sheet: str | None = None) -> Frame:
 
 def read_source(request: Request, frame: Frame | None, needs_rows: str | None) -> Source:
     """`needs_rows` names an option that only rows in memory can serve, if one was given."""
-    if "dask" in sys.modules and not isinstance(frame, EngineFrame):
-        keywords = {field.name: getattr(request, field.name) for field in fields(request)}
-        computed = zip(keywords, computed_together(*keywords.values()), strict=True)
-        request = replace(request, **dict(computed))
     # By name, so that rows in memory wait for no import.
     kind = type(frame).__name__
     if kind in ("FileFrame", "LazyFrame", "EngineFrame"):

@@ -30,8 +30,7 @@ _ROWS = -1
 
 def identity(metric: Metric) -> Hashable:
     """The same for a metric and its averages, here and on a worker."""
-    formula = metric.formula
-    return id(formula), *metric.settings.items()
+    return metric.key._replace(average=None)
 
 
 class _Table(NamedTuple):

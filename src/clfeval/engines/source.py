@@ -107,7 +107,7 @@ class EngineSource(Remote):
         return self._rankings[split]
 
     def ranking(self, view: View, split: bool = False) -> Ranking:
-        if self.study.models[view.model].kind != "logit":
+        if not self.study.models[view.model].converts_scores:
             view = view._replace(probabilities=False)
         if self._order_only and view.class_ is not None:
             return self._classes[view.model, split].held(view).rows.ranking()
@@ -117,7 +117,7 @@ class EngineSource(Remote):
         return self._each_mean(model, [metric], split)[0]
 
     def _each_mean(self, model: int, metrics: Sequence[Metric], split: bool) -> list[Mean]:
-        keys = [(model, split, *_key(metric)) for metric in metrics]
+        keys = [(model, split, metric.key) for metric in metrics]
         new = {key: m for key, m in zip(keys, metrics, strict=True) if key not in self._means}
         if wanted := list(new.values()):
             found = self.partitions.fold(
@@ -165,7 +165,7 @@ class EngineSource(Remote):
     def row_variances(
         self, models: Sequence[int], metrics: Sequence[Metric], split: bool
     ) -> list[Array]:
-        keys = [(*models, split, *_key(metric)) for metric in metrics]
+        keys = [(*models, split, metric.key) for metric in metrics]
         new = {key: m for key, m in zip(keys, metrics, strict=True) if key not in self._variances}
         for summary, compute in (("rows", self._of_means), ("ranking", self._of_rankings)):
             if own := {key: each for key, each in new.items() if each.summary == summary}:
@@ -191,7 +191,3 @@ class EngineSource(Remote):
             return ranking, None if isinstance(ranking.pieces, RangePieces) else ranker.held(view)
 
         return ranking_variances(self.partitions, self.study, ranker.lens, models, metrics, find)
-
-
-def _key(metric: Metric) -> tuple[Hashable, ...]:
-    return metric.name, metric.formula, metric.average, *metric.settings.items()

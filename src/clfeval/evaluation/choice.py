@@ -238,9 +238,9 @@ class ThresholdChoice:
         known = self._search.metrics
         name = metric.name if isinstance(metric, Metric) else metric
         found = find_metric(metric) if name not in known else known[name]
-        if isinstance(metric, Metric) and metric.formula is not found.formula:
+        if isinstance(metric, Metric) and metric.declaration != found.declaration:
             found = metric
-        elif found.name in known and found.formula is known[found.name].formula:
+        elif found.name in known and found.declaration == known[found.name].declaration:
             found = known[found.name]
         if found.summary != "counts" or "risk" in found.parameters - found.settings.keys():
             raise InputError(f"A threshold has no {name!r}. {suggestion(name, list(known))}")

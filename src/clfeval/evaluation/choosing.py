@@ -84,8 +84,8 @@ def why_not(metric: Metric, source: Source, model: int) -> str | None:
 def why_not_comparable(metric: Metric, study: Study, model: int, baseline: int) -> str | None:
     """Why two models' values of a metric, though defined, are not on one scale."""
     if "risk" in metric.parameters:
-        risks = (with_risk(metric, study, each).settings["risk"] for each in (model, baseline))
-        if not np.allclose(*risks, rtol=1e-9, atol=0):
+        ours, theirs = (with_risk(metric, study, k).settings["risk"] for k in (model, baseline))
+        if not np.allclose(ours, theirs, rtol=1e-9, atol=0):
             return (
                 "each model's threshold sets its own price for a false positive; compare them at "
                 "one threshold, or on the decision curve"

@@ -15,6 +15,7 @@ from clfeval.evaluation.selecting import model_number
 from clfeval.inference.estimating import Intervals, IntervalSettings
 from clfeval.inference.source import Source
 from clfeval.inputs.containers import library_of
+from clfeval.inputs.dask_columns import computed_together
 from clfeval.inputs.frame import Frame
 from clfeval.inputs.request import Request, as_names
 from clfeval.inputs.score_kinds import StatedKind
@@ -119,7 +120,7 @@ def make_request(options: Mapping[str, Any]) -> Request:
     own = {field.name: options[field.name] for field in fields(Request)}
     for name in ("classes", "grades"):
         own[name] = None if own[name] is None else list(own[name])
-    return Request(**own)
+    return Request(**dict(zip(own, computed_together(*own.values()), strict=True)))
 
 
 def make_settings(options: Mapping[str, Any], data: Any = None) -> Settings:

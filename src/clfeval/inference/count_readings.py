@@ -1,6 +1,7 @@
 """Label metrics and their variances, from the table of truth against predictions."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,18 @@ class CountReader:
         predicted = self.rows.predicted[model]
         # Prevalence and support need no predictions.
         self.predicted = self.rows.truth if predicted is None else predicted
+
+    def reader_for(self, metric: Metric) -> "CountReader":
+        """Averages over a binary task's two classes treat it as multi-class."""
+        if self.task != "binary" or metric.average is None:
+            return self
+        codes = replace(
+            self.rows,
+            study=replace(self.rows.study, task="multiclass"),
+            truth=self.rows.truth.view(np.int8),
+            predicted=[self.predicted.view(np.int8)],
+        )
+        return CountReader(Units(codes, self.units.group is not None), 0)
 
     def _count(self, weight: Array | None) -> ClassCounts:
         truth, predicted, groups = (

@@ -32,8 +32,11 @@ def gaps(
 ) -> list[Difference]:
     """Segment minus rest, for metrics with one value per segment."""
     rows, segments = source.rows, len(source.study.segments)
-    size = max([len(rows), *(each.values.size for each in rows.scores if each)])
-    cost = segments * (size + 20_000)
+    scores = rows.scores[model]
+    cost = segments * ((len(rows) if scores is None else scores.values.size) + 20_000)
+    # By the rows that are stood for, so that pooling equal rows does not change the method.
+    columns = 1 if source.study.task == "binary" else len(source.study.classes)
+    is_cheap = segments * (source.study.rows * columns + 20_000) <= _CHEAP_ROWS
     clustered = rows.cluster is not None
     inside = measure(source, model, metrics, True, by_row=clustered)
     rests = [
@@ -42,7 +45,7 @@ def gaps(
     ]
     covariances = np.zeros((len(metrics), segments))
     direct = np.ones((len(metrics), segments), np.bool_)
-    if cost > _CHEAP_ROWS and segments > 2:
+    if not is_cheap and segments > 2:
         for k, metric in enumerate(metrics):
             if _can_subtract(source, metric) and inside[k].variance is not None:
                 direct[k] = _by_subtraction(
@@ -99,7 +102,7 @@ def _by_subtraction(
     units = source.units(True, of_table=metric.summary == "counts")
     influence = whole.influence(None)
     if metric.summary == "counts":
-        reader = CountReader(units, model)
+        reader = CountReader(units, model).reader_for(metric)
         outside = ClassCounts(*(sum_of_others(cell.T).T for cell in reader.counts))
         rest.value = reader.values(with_risk(metric, source.study, model), outside)
     elif metric.summary == "rows":

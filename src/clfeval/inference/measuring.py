@@ -101,7 +101,7 @@ def measure(
             views.setdefault(view_for(study, model, metric), []).append(k)
         else:
             counter = counter or CountReader(table_units(source, split), model)
-            found[k] = _read_counts(counter, with_risk(metric, study, model), variances)
+            found[k] = counter.reader_for(metric).read(with_risk(metric, study, model), variances)
     for (view, each_class), members in views.items():
         own = [metrics[k] for k in members]
         if each_class:
@@ -129,20 +129,6 @@ def table_units(source: Source, split: bool) -> Units:
     if isinstance(source, MemorySource):
         return source.units(split, of_table=True)
     return Units(source.table, split)
-
-
-def _read_counts(counter: CountReader, metric: Metric, variances: bool) -> Reading:
-    if counter.task != "binary" or metric.average is None:
-        return counter.read(metric, variances)
-    # Averages over a binary task's two classes treat it as multi-class.
-    rows = counter.rows
-    codes = replace(
-        rows,
-        study=replace(rows.study, task="multiclass"),
-        truth=rows.truth.view(np.int8),
-        predicted=[counter.predicted.view(np.int8)],
-    )
-    return CountReader(Units(codes, counter.units.group is not None), 0).read(metric, variances)
 
 
 def view_for(study: Study, model: int, metric: Metric) -> tuple[View, bool]:

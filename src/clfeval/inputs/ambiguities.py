@@ -41,7 +41,7 @@ def refuse_reordered_index(columns: Sequence[Column]) -> None:
         distinct.append((index, origin))
 
 
-def refuse_padding(truth: Named, columns: int, known: Sequence[str]) -> None:
+def refuse_padding(truth: Named, columns: int, known: Sequence[str], remedy: str = "") -> None:
     """Refuse -100 or 255 that stands apart from the other labels, unless it is a `known` class."""
     for padding, side in (("-100", -1), ("255", 1)):
         if padding not in truth.names or padding in known or not are_numbers(truth.names):
@@ -52,10 +52,10 @@ def refuse_padding(truth: Named, columns: int, known: Sequence[str]) -> None:
             continue
         step = median([after - before for before, after in pairwise(others)] or [1])
         if side * (float(padding) - others[-1 if side > 0 else 0]) > 2 * step:
+            remedy = remedy or f"To leave those rows out, use {option('ignore', int(padding))}"
             raise InputError(
                 f"{truth.origin.name} has the label {padding}, which usually marks padding or "
-                f"void. To leave those rows out, use {option('ignore', int(padding))}; if it is a "
-                f"class, list every class in {option('classes')}"
+                f"void. {remedy}; if it is a class, list every class in {option('classes')}"
             )
 
 

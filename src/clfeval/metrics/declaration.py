@@ -1,6 +1,7 @@
 """What a metric is: a formula over a summary, and the facts that everything else derives from."""
 
 import inspect
+import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -29,11 +30,9 @@ _SUMMARIES: dict[str, Summary] = {"Ranking": "ranking", "Rows": "rows"}
 class MetricKey(NamedTuple):
     """What decides a metric's estimate. A name does not, since users may use one twice."""
 
-    formula: Callable[..., Floats]
+    declaration: str
     settings: tuple[tuple[str, Any], ...]
     average: Average | None
-    interval: IntervalMethod
-    bounds: tuple[float, float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +40,8 @@ class Metric:
     """A declared metric. Calling it applies its formula; see `metric` for the fields."""
 
     name: str
+    # Unique to one use of `metric`, and kept by its averages and settings.
+    declaration: str
     formula: Callable[..., Floats]
     summary: Summary
     title: str
@@ -79,13 +80,11 @@ class Metric:
 
     @property
     def key(self) -> MetricKey:
-        return MetricKey(
-            self.formula, tuple(self.settings.items()), self.average, self.interval, self.bounds
-        )
+        return MetricKey(self.declaration, tuple(self.settings.items()), self.average)
 
     @property
     def is_built_in(self) -> bool:
-        return getattr(self.formula, "__module__", "").startswith("clfeval.")
+        return self.declaration.startswith("clfeval.")
 
     @property
     def family(self) -> str:
@@ -108,6 +107,14 @@ class Metric:
         """With values for those of its parameters that have none yet; others are ignored."""
         own = {name: settings[name] for name in self.parameters if settings.get(name) is not None}
         return replace(self, settings={**own, **self.settings}) if own else self
+
+
+def _declaration_of(formula: Callable[..., Floats]) -> str:
+    module = getattr(formula, "__module__", None) or ""
+    if module.startswith("clfeval."):
+        return f"{module}.{formula.__name__}"
+    # A user's formula may be declared again under its old name, as in a notebook.
+    return os.urandom(8).hex()
 
 
 def _declared(module: str, name: str, changes: dict[str, Any]) -> Metric:
@@ -154,6 +161,7 @@ def metric(
         own_name = name or formula.__name__
         return Metric(
             name=own_name,
+            declaration=_declaration_of(formula),
             formula=formula,
             summary=summary or taken,
             title=title or own_name.replace("_", " ").capitalize(),

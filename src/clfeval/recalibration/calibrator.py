@@ -10,14 +10,15 @@ from clfeval.base.arrays import Array
 from clfeval.base.errors import InputError, check_choice, listing, option, plural
 from clfeval.base.threads import block_map, rows_per_block
 from clfeval.inputs import classes as rules
+from clfeval.inputs.ambiguities import refuse_padding
 from clfeval.inputs.class_columns import column_classes
 from clfeval.inputs.containers import one_column
 from clfeval.inputs.dask_columns import computed_together
 from clfeval.inputs.dataset import Dataset
 from clfeval.inputs.labels import read_labels
-from clfeval.inputs.numbers import Scores, check_probabilities, read_scores, read_weights
+from clfeval.inputs.numbers import Scores, read_scores, read_weights
 from clfeval.inputs.origin import Origin, check_lengths
-from clfeval.inputs.score_kinds import ScoreKind, resolve_kind
+from clfeval.inputs.score_kinds import ScoreKind, check_near_probabilities, resolve_kind
 from clfeval.recalibration import storage
 from clfeval.recalibration.base_estimator import Estimator
 from clfeval.recalibration.many_classes import apply_each_class, fit_each_class
@@ -66,6 +67,7 @@ class Calibrator(Estimator):
         found, names = _read(scores, _SCORES), _column_names(scores)
         values, lower = found.values, self.direction == "lower"
         kind = resolve_kind(found, _SCORES, self.score_kind, lower=lower, exclusive=values.ndim > 1)
+        values = _within_range(found, kind)
         classes, truth = self._read_truth(y, values, names)
         check_lengths({"scores": len(values), "y": len(truth)})
         weight, squares = _read_weight(sample_weight, len(values)), None
@@ -96,7 +98,8 @@ class Calibrator(Estimator):
                 f"fitted to {width}. Give scores laid out as they were for the fit"
             )
         if kind == "probability" and self.method != "isotonic":
-            check_probabilities(found, origin, "The calibrator was fitted to probabilities")
+            check_near_probabilities(found, origin, "The calibrator was fitted to probabilities")
+            values = _within_range(found, kind)
         if width > 1 and (names := _column_names(scores)) and names != self.columns_:
             values = values[:, self.column_order(names)]
         out = np.empty(values.shape)
@@ -229,6 +232,8 @@ class Calibrator(Estimator):
         if self.classes is not None:
             listed = [rules.find_label(label, labels) for label in self.classes]
         if values.ndim == 2:
+            if listed is None and names is None:
+                refuse_padding(named, values.shape[1], [], "Leave those rows out")
             classes = column_classes(names, values.shape[1], labels, listed)
             return classes, named.positions(classes)
         if len(listed or labels) > 2:
@@ -246,7 +251,13 @@ def class_scores(rows: Dataset, model: int) -> Array:
     assert scores is not None
     if rows.study.task == "multiclass" and rows.study.models[model].kind == "logit":
         return log_chances(scores.values)[0]
-    return scores.values
+    return _within_range(scores, rows.study.models[model].kind)
+
+
+def _within_range(scores: Scores, kind: ScoreKind | None) -> Array:
+    """Probabilities that rounding left just outside 0 to 1 are put back."""
+    overshoots = kind == "probability" and (scores.low < 0 or scores.high > 1)
+    return scores.values.clip(0, 1) if overshoots else scores.values
 
 
 def _read(scores: Any, origin: Origin) -> Scores:

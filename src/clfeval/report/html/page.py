@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 
 from clfeval import __version__
+from clfeval.base.escaping import printable
 from clfeval.evaluation.estimate import figure
 from clfeval.report.evidence import first_metric
 from clfeval.report.findings import findings
@@ -15,7 +16,6 @@ from clfeval.report.html.sections import sections
 from clfeval.report.html.slider import SHOWN
 from clfeval.report.html.tables import in_panels, width_class
 from clfeval.report.summary import cell, how_it_was_taken, what_was_read
-from clfeval.report.text import printable
 
 if TYPE_CHECKING:
     from clfeval.evaluation.result import Evaluation

@@ -9,12 +9,12 @@ import numpy as np
 
 from clfeval.analysis.bands import distinct_scores
 from clfeval.base.arrays import Array, ratio_or_zero
+from clfeval.base.escaping import printable
 from clfeval.evaluation.estimate import figure
 from clfeval.evaluation.selecting import Selection
 from clfeval.metrics.labels import youden_j
 from clfeval.metrics.registry import find_metric
 from clfeval.report.summary import amount
-from clfeval.report.text import printable
 from clfeval.summaries.ranking import Ranking
 from clfeval.summaries.stretch import Stretch
 
