@@ -88,6 +88,28 @@ def test_what_needs_polars_names_the_remedy(call):
     assert REMEDY in str(error)
 
 
+@pytest.mark.parametrize("dtype", [pl.String, pl.Categorical, pl.Enum(["a", "b", "c"])])
+@pytest.mark.parametrize("in_one_column", [True, False])
+def test_the_drop_in_functions_take_polars_columns(dtype, in_one_column):
+    truth = pl.Series(["a", "b", "c", "b"], dtype=dtype)
+    rows = [[0.6, 0.3, 0.1], [0.2, 0.7, 0.1], [0.1, 0.1, 0.8], [0.5, 0.2, 0.3]]
+    scores = pl.Series(rows) if in_one_column else pl.DataFrame(rows, orient="row")
+    assert in_worker(lambda: clfeval.top_k_accuracy_score(truth, scores, k=1)) == 0.75
+
+
+@pytest.mark.parametrize("source", ["file", "lazy", "dates", "ids"])
+def test_reading_that_needs_polars_names_the_remedy(tmp_path, source):
+    rows = pl.DataFrame({"y": [0, 1], "p": [0.2, 0.7], "day": ["2024-01-01", "2024-02-01"]})
+    rows.write_csv(tmp_path / "rows.csv")
+    given = {
+        "file": {"data": tmp_path / "rows.csv"},
+        "lazy": {"data": rows.lazy()},
+        "dates": {"data": rows, "by": "day:month"},
+        "ids": {"data": rows, "truth_file": rows, "id": "day"},
+    }[source]
+    assert REMEDY in str(in_worker(lambda: clfeval.evaluate(truth="y", score="p", **given)))
+
+
 SCRIPT = """
 import multiprocessing, polars as pl
 {parent}

@@ -302,3 +302,9 @@ def test_a_reference_of_confidences(rng):
     rows = {"y": rng.random(400) < chance, "q": chance > 0.5, "c": np.maximum(chance, 1 - chance)}
     ev = evaluate(rows, truth="y", prediction="q", score="c", score_kind="confidence")
     assert ev.stability(rows, per_band=False)["psi"][0] == 0
+
+
+def test_long_integer_scores_beside_a_batch_of_floats():
+    accumulator = Accumulator().update(truth=[0, 1], score=[2**60, 2**60 + 1])
+    with pytest.raises(InputError, match="same type"):
+        accumulator.update(truth=[0, 1], score=[0.5, 1.5])

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from clfeval.base.errors import InputError
+from clfeval.base.forks import check_polars
 from clfeval.inference.source import MemorySource, Source
 from clfeval.inputs.containers import library_of
 from clfeval.inputs.frame import Frame, Role
@@ -43,6 +44,7 @@ def open_data(data: Any, sheet: str | None = None) -> Frame:
     if library == "polars" and hasattr(data, "collect_batches"):
         from clfeval.engines.local import LazyFrame
 
+        check_polars("A lazy frame")
         return LazyFrame(data)
     return open_frame(data, sheet)
 

@@ -88,7 +88,7 @@ class Survey:
         if self.layout is None or other.layout is None:
             filled = other if self.layout is None else self
             return replace(filled, profile=self.profile + other.profile)
-        if mismatch := _mismatch(self.layout, other.layout):
+        if mismatch := _mismatch(self.layout, other.layout) or _rounded_integers(self, other):
             return Survey(fault=(Where(0), mismatch))
         return Survey(
             self.layout,
@@ -116,6 +116,20 @@ def _mismatch(one: Layout, other: Layout) -> str | None:
         f"One batch has {listing(ours, 12)}, but another has {listing(theirs, 12)}. "
         "Give every batch the same columns"
     )
+
+
+def _rounded_integers(one: Survey, other: Survey) -> str | None:
+    """Integers of one batch that the type which both batches share would not hold exactly."""
+    for survey, others in ((one, other.dtypes), (other, one.dtypes)):
+        models = zip(survey.profile.scores.items(), survey.dtypes, others, strict=False)
+        for (name, scores), ours, theirs in models:
+            as_floats = ours.kind in "iu" and np.promote_types(ours, theirs).kind == "f"
+            if as_floats and max(-int(scores.low), int(scores.high)) > 2**53:
+                return (
+                    f"Model {name!r} has long integers as {ours} in one batch, and {theirs} in "
+                    "another. Give every batch the same type"
+                )
+    return None
 
 
 def _together(one: Sightings, other: Sightings) -> Sightings:

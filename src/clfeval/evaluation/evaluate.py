@@ -138,18 +138,11 @@ def make_settings(options: Mapping[str, Any], data: Any = None) -> Settings:
 
 
 def _input_paths(*inputs: Any) -> tuple[Path, ...]:
-    paths = [os.fspath(given) for given in inputs if isinstance(given, str | os.PathLike)]
-    if not paths:
+    if not any(isinstance(given, str | os.PathLike) for given in inputs):
         return ()
-    from clfeval.inputs.files.formats import reading
-    from clfeval.inputs.files.paths import find_parts, is_stream
+    from clfeval.inputs.files.sources import source_files
 
-    files: list[Path] = []
-    for path in paths:
-        with reading(path):
-            if not is_stream(path):
-                files += [part.path.resolve() for part in find_parts(path)]
-    return tuple(files)
+    return tuple(file.resolve() for file in source_files(*inputs))
 
 
 def finish(source: Source, settings: Settings, baseline: str | None) -> Evaluation:

@@ -10,6 +10,7 @@ from clfeval.base.arrays import Array, index_type
 from clfeval.base.blockwise import gather
 from clfeval.base.errors import InputError, listing, option
 from clfeval.base.threads import thread_map
+from clfeval.inputs.arrow import to_series
 from clfeval.inputs.classes import find_label, label_text
 from clfeval.inputs.containers import declared_order, library_of, one_column, to_array
 from clfeval.inputs.labels import GAP, Labels, encode
@@ -119,6 +120,8 @@ def _score_table(columns: Sequence[Part], by_column: bool) -> Scores:
 def _spread(parts: list[Part]) -> list[Part]:
     """A table of labels as one part per column."""
     values, origin = parts[0].column
+    if library_of(values) == "pyarrow" and "list" in str(getattr(values, "type", "")):
+        values = to_series(values)
     shape = getattr(values, "shape", None)
     if isinstance(values, list | tuple):
         shape = (len(values), *np.shape(values[0])) if values else None

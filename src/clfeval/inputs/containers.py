@@ -6,6 +6,7 @@ import numpy as np
 
 from clfeval.base.arrays import Array
 from clfeval.base.errors import InputError
+from clfeval.base.forks import polars_would_hang
 from clfeval.inputs.arrow import dictionary_order, to_series
 from clfeval.inputs.origin import Origin
 
@@ -125,9 +126,13 @@ def _from_polars(values: Any, origin: Origin) -> Array:
         columns = [to_series(column).alias(str(at)) for at, column in enumerate(columns)]
         if any(map(is_long, columns)):
             return np.array([column.to_list() for column in columns], object).T
+        if polars_would_hang():
+            return np.column_stack([_from_polars(column, origin) for column in columns])
         return pl.DataFrame(list(map(_narrowed, columns))).to_numpy()
     series = to_series(values)
     if isinstance(series.dtype, pl.List) and len(series):
+        if polars_would_hang():
+            return _from_sequence(series.to_list(), origin)
         widths = series.list.len().drop_nulls()
         if widths.n_unique() != 1:
             return _from_sequence(series.to_list(), origin)

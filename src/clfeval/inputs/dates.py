@@ -10,6 +10,7 @@ import polars as pl
 
 from clfeval.base.arrays import Array
 from clfeval.base.errors import InputError, listing, option
+from clfeval.base.forks import check_polars
 from clfeval.inputs.arrow import to_series
 from clfeval.inputs.containers import library_of, to_array, unwrapped
 from clfeval.inputs.labels import GAP, encode
@@ -55,6 +56,7 @@ def to_periods(column: Column, period: Period, date_format: str | None = None) -
     """Each row's period as text. A time of day is ignored, so a date stays in its own zone."""
     if period not in _PERIODS:
         raise InputError(f"There is no period {period!r}. The choices are {listing(_PERIODS)}")
+    check_polars("Grouping by a date's period")
     codes, distinct = _distinct(column)
 
     def refuse(at: int, why: str) -> InputError:

@@ -9,11 +9,12 @@ from clfeval.inputs.origin import Column, Origin
 
 # What a column is for, which tells a reader of text how to take its cells.
 #   label   true/false and plain numbers if every cell is one, otherwise text
+#   labels  several labels in a cell, which stay as typed
 #   number  scores, weights and counts; also a list of class scores in each cell
 #   text    clusters, ids and grades, which stay as typed
 #   segment the same, but of a limited number of values
 #   date    dates in any usual spelling
-Role: TypeAlias = Literal["label", "number", "text", "segment", "date"]
+Role: TypeAlias = Literal["label", "labels", "number", "text", "segment", "date"]
 
 
 class Frame(Protocol):

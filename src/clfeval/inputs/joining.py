@@ -10,6 +10,7 @@ import polars as pl
 
 from clfeval.base.arrays import Array, cached
 from clfeval.base.errors import InputError, listing, option, plural
+from clfeval.base.forks import check_polars
 from clfeval.inputs.containers import declared_order, library_of, to_array, unwrapped
 from clfeval.inputs.frame import Frame, Role, find_column, folded, glob_columns, is_glob
 from clfeval.inputs.labels import GAP, encode
@@ -18,6 +19,8 @@ from clfeval.inputs.origin import Column, Origin
 # So many rows of a file show which of its columns could be ids.
 _FIRST_ROWS = 1000
 _FRACTION = r"^[-+]?[0-9]*[.,][0-9]*[1-9][0-9]*([eE][-+]?[0-9]+)?$"
+
+_LABEL_ROLES = ("label", "labels")
 
 
 class _Match(NamedTuple):
@@ -82,7 +85,7 @@ class JoinedFrame:
                 f"identifies the rows in both with {option('id')}"
             )
         if not self._ids[0]:
-            self._refuse_reordered_ids([name for name, role in wanted if role == "label"])
+            self._refuse_reordered_ids([name for name, role in wanted if role in _LABEL_ROLES])
         return [found[at] for at in range(len(wanted))]
 
     def _refuse_reordered_ids(self, labels: Sequence[str]) -> None:
@@ -111,10 +114,10 @@ class JoinedFrame:
         predictions, truth = self._sides
         alike = (each for each in self._truth_columns if folded(each) == folded(name))
         own = name if name in truth.columns else next(alike, None)
-        if role == "label" and own in unread:
+        if role in _LABEL_ROLES and own in unread:
             unread.remove(own)
             return 1, own
-        if role not in ("label", "number") and name in self._truth_columns:
+        if role not in (*_LABEL_ROLES, "number") and name in self._truth_columns:
             return 1, name
         return (0 if name in predictions.columns else 1), name
 
@@ -182,6 +185,8 @@ def join_truth(
     drop_unmatched: bool,
 ) -> JoinedFrame:
     """Join by the id columns, or by position without any. Rows are matched on the first `load`."""
+    if id_columns:
+        check_polars("Joining by id")
     return JoinedFrame(predictions, truth, truth_columns, id_columns, drop_unmatched)
 
 

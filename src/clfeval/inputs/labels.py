@@ -9,6 +9,7 @@ import numpy as np
 from clfeval.base.arrays import Array, index_type
 from clfeval.base.blockwise import extremes, fill, gather, totals
 from clfeval.base.errors import InputError, listing
+from clfeval.base.forks import polars_would_hang
 from clfeval.base.threads import BLOCK, LONG_BLOCK, block_map
 from clfeval.inputs.arrow import to_series
 from clfeval.inputs.containers import is_long, library_of, one_column, to_array, unwrapped
@@ -201,6 +202,8 @@ def _native_codes(values: Any) -> tuple[Array, list[Any]] | None:
         except TypeError:
             return None
         return codes, distinct.tolist()
+    if polars_would_hang():
+        return None
     if library in ("polars", "pyarrow") and not hasattr(values, "columns") and len(values):
         import polars as pl
 

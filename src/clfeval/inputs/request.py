@@ -131,7 +131,7 @@ def find_parts(request: Request, frame: Frame | None) -> Parts:
     """Resolve names against the frame's columns. Nothing is loaded yet."""
     finder = _Finder(frame)
     # As text, so that the cell `1,2` is never taken for a number.
-    label_role: Role = "label" if request.label_separator is None else "text"
+    label_role: Role = "label" if request.label_separator is None else "labels"
     truth = finder.columns(request.truth, "truth", label_role)
     per_label = len(truth) > 1
     predictions = finder.models(request.prediction, "prediction", label_role, per_label)

@@ -1,14 +1,17 @@
 """yellowbrick's DiscriminationThreshold."""
 
+import os
 from collections.abc import Iterator, Sequence
 from copy import copy
 from numbers import Integral
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from clfeval.base.arrays import Array
 from clfeval.base.errors import InputError, check_choice
+from clfeval.base.writing import whole_file
 from clfeval.charts.score_axis import Scale, linear_scale
 from clfeval.charts.thresholds import Trace, threshold_metrics, thresholds_panel
 from clfeval.functions.arguments import Values, check_number
@@ -158,6 +161,9 @@ class DiscriminationThreshold:
             from matplotlib import pyplot
 
             pyplot.show()
+        elif isinstance(outpath, str | os.PathLike) and Path(outpath).suffix:
+            with whole_file(outpath) as scratch:
+                self.ax.figure.savefig(scratch, **kwargs)
         else:
             self.ax.figure.savefig(outpath, **kwargs)
         if clear_figure:

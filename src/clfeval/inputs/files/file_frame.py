@@ -14,6 +14,7 @@ import polars as pl
 
 from clfeval.base.arrays import Array
 from clfeval.base.errors import InputError
+from clfeval.base.forks import check_polars
 from clfeval.inputs.arrow import common_order
 from clfeval.inputs.files.batching import loaded_size, small_chunks
 from clfeval.inputs.files.cells import ColumnReader, in_stored_order, reader_for, settle_labels
@@ -50,6 +51,7 @@ class _Piece(NamedTuple):
 
 def open_file(path: str | os.PathLike[str], *, sheet: str | None = None) -> "FileFrame":
     """A file, a folder of part files, a glob, or `-` for standard input."""
+    check_polars("Reading a file")
     given = os.fspath(path)
     with reading(given):
         if not is_stream(given):
