@@ -308,3 +308,10 @@ def test_long_integer_scores_beside_a_batch_of_floats():
     accumulator = Accumulator().update(truth=[0, 1], score=[2**60, 2**60 + 1])
     with pytest.raises(InputError, match="same type"):
         accumulator.update(truth=[0, 1], score=[0.5, 1.5])
+
+
+def test_listed_classes_keep_their_names(run):
+    ev = run(truth=[-1, 1, -1, 1], score=np.eye(3)[[0, 2, 0, 2]], classes=[-1, 0, 1])
+    assert (ev.classes, ev["accuracy"].value) == (["-1", "0", "1"], 1)
+    assert run(truth=[0, 2, 3], prediction=[1, 1, 1], classes=range(4))["accuracy"].value == 0
+    assert run(truth=[-1, 1, 0], prediction=[-1, 1, 1], ignore=0).rows == 2

@@ -153,3 +153,12 @@ def test_too_many_resamples_are_refused_before_any(monkeypatch, rng):
         evaluate(
             truth=rows % 2, score=rng.random(30_000), by=rows % 9999, intervals="bca"
         ).metrics()
+
+
+@pytest.mark.parametrize("gap", [12, 24, 40])
+def test_a_nearly_perfect_model_has_an_ici(gap, rng):
+    for _ in range(10):
+        truth = rng.random(170) < 0.3
+        chance = 1 / (1 + np.exp(rng.normal(size=170) - gap * (truth - 0.5)))
+        ev = evaluate(truth=truth, score=chance, metrics="ici")
+        assert ev["ici"].value == approx(np.abs(truth - chance).mean(), abs=1e-3)

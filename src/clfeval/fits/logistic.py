@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from clfeval.summaries.stretch import Stretch
 CERTAIN = 1000.0
 POOL_WIDTH = 1 / 64
 _EXP_LIMIT = 700.0
+_NEARLY_SURE = 8.0
 
 
 def logit(chance: Floats) -> Array:
@@ -152,12 +153,14 @@ def _likelihood(
     weight, eta = pos + neg, terms.log_odds(coefficients)
     if np.shape(eta) != weight.shape:
         eta = np.broadcast_to(eta, weight.shape)
-    loss: Any = 0.0
-    if eta.max(initial=0) > _EXP_LIMIT:
-        loss = inner(neg, np.maximum(eta - _EXP_LIMIT, 0))
-        eta = np.minimum(eta, _EXP_LIMIT)
-    odds = np.exp(eta)
-    loss = loss + inner(weight, np.log1p(odds)) - inner(pos, eta)
+    if eta.max(initial=0) < _NEARLY_SURE:
+        odds = np.exp(eta)
+        loss = inner(weight, np.log1p(odds)) - inner(pos, eta)
+    else:
+        # The rounding of that difference would drown the loss of a nearly perfect fit.
+        odds, above = np.exp(np.minimum(eta, _EXP_LIMIT)), np.maximum(eta, 0)
+        loss = inner(weight, np.log1p(np.exp(-np.abs(eta))))
+        loss = loss + inner(neg, above) + inner(pos, above - eta)
     against = np.reciprocal(odds + 1)
     chance = np.multiply(odds, against, out=odds)
     residual = pos * against

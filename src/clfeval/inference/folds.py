@@ -31,6 +31,10 @@ def alike(columns: Sequence[Array]) -> tuple[Array, Array]:
         state = np.zeros(at.stop - at.start, np.uint64)
         for column in columns:
             state ^= np.add(column[at], 0.0, dtype=np.float64).view(np.uint64)
+            if column.dtype.kind in "iu" and column.itemsize == 8:
+                # The last bits of a long integer, which the float has lost.
+                long = np.abs(column[at], dtype=np.float64) >= 2**53
+                state ^= (column[at].astype(np.uint64) << 20) * long
             for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):  # SplitMix64's mixer
                 state ^= state >> 29
                 state *= multiplier

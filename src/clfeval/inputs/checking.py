@@ -93,7 +93,11 @@ def _ignored(truth: Labels, request: Request) -> Array:
     several = not isinstance(given, str | bytes) and (isinstance(given, set) or np.ndim(given))
     spell = str.lower if request.fold_case else str
     names = [spell(label_text(label)) for label in truth.classes.tolist()]
-    unwanted = {spell(find_label(label, names)) for label in (given if several else [given])}
+    # Beside -1 and 1, a 0 that this batch lacks must not be taken for -1.
+    unwanted = {
+        spell(find_label(label, names, any_convention=False))
+        for label in (given if several else [given])
+    }
     return gather(np.array([*(name in unwanted for name in names), False]), truth.codes)
 
 

@@ -164,7 +164,7 @@ def in_one_convention(columns: Sequence[Named]) -> list[Named]:
     ]
 
 
-def find_label(label: Any, names: Sequence[str]) -> str:
+def find_label(label: Any, names: Sequence[str], any_convention: bool = True) -> str:
     """The name that a user means by a label: also `1` for `true`, and `1.0` for `1`."""
     text = label_text(label)
     if text in names:
@@ -172,7 +172,13 @@ def find_label(label: Any, names: Sequence[str]) -> str:
     if isinstance(label, str) and text.removesuffix(".0") in names:
         return text.removesuffix(".0")
     ours, theirs = convention(names), convention([text])
-    return ours[theirs.index(text)] if ours and theirs and text != "-1" else text
+    return ours[theirs.index(text)] if any_convention and ours and theirs and text != "-1" else text
+
+
+def find_labels(listed: Sequence[Any], names: Sequence[str]) -> list[str]:
+    """The names of listed classes. Among more than two, 0 is a class of its own beside -1."""
+    is_pair = convention([label_text(label) for label in listed]) is not None
+    return [find_label(label, names, is_pair) for label in listed]
 
 
 def binary_classes(names: Sequence[str], positive: Any, origin: Origin) -> list[str]:

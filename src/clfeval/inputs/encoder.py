@@ -1,14 +1,17 @@
 """One reading for all the rows, which codes them whole or a batch at a time."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
-from clfeval.base.arrays import Array
+from clfeval.base.arrays import Array, index_type
 from clfeval.base.blockwise import extremes
 from clfeval.base.errors import InputError, option
+from clfeval.inputs.classes import recoded
 from clfeval.inputs.dataset import Dataset, Model, ModelColumns, Study
+from clfeval.inputs.labels import Labels
 from clfeval.inputs.left_out import SegmentKey, by_segment, left_out_notes
 from clfeval.inputs.numbers import Scores
 from clfeval.inputs.profile import Profile, ScoreProfile
@@ -139,7 +142,7 @@ class Encoder:
             weight=total,
             squares=None if weight is None else total * weight,
             count=count,
-            cluster=None if cluster is None else cluster.codes.copy(),
+            cluster=None if cluster is None else _cluster_codes(cluster),
             segment=segment,
         )
 
@@ -158,3 +161,12 @@ class Encoder:
             if task == "binary":
                 values = values[:, 1].copy()
         return table if values is table.values else Scores(values, *extremes(values))
+
+
+def _cluster_codes(clusters: Labels) -> Array:
+    """Numbers that a file gave as text are put in order as numbers, so that draws are the same."""
+    if clusters.classes.dtype.kind == "U":
+        with suppress(ValueError):
+            order = clusters.classes.astype(np.float64).argsort(kind="stable")
+            return recoded(clusters.codes, order.argsort().astype(index_type(len(order))))
+    return clusters.codes.copy()

@@ -107,7 +107,9 @@ def class_log_odds(logits: Array) -> Array:
     out = np.empty(logits.shape)
 
     def convert(at: slice) -> None:
-        shifted = np.subtract(logits[at], logits[at].max(axis=1, keepdims=True), dtype=np.float64)
+        # In one layout, since the last bit of a row's sum depends on it.
+        largest = logits[at].max(axis=1, keepdims=True)
+        shifted = np.subtract(logits[at], largest, dtype=np.float64, order="C")
         odds, top = np.exp(shifted), shifted == 0
         below = np.where(top, 0, odds).sum(axis=1, keepdims=True)
         tops = top.sum(axis=1, keepdims=True)

@@ -86,7 +86,7 @@ class _OneLabelPerRow:
         self.truth, *predicted = self.columns
         self.predicted = dict(zip(parts.predictions, predicted, strict=True))
         self.names = rules.all_names(self.columns, listed)
-        self.listed = listed and [rules.find_label(label, self.names) for label in listed]
+        self.listed = listed and rules.find_labels(listed, self.names)
         # A confidence goes with labels of any number of classes.
         scored = {} if request.score_kind == "confidence" else profile.scores
         self.widths = {name: scores.columns or 1 for name, scores in scored.items()}
@@ -99,7 +99,8 @@ class _OneLabelPerRow:
         if widest:
             is_binary = widest <= 2
         else:
-            _check_predictions(self.truth, list(self.predicted.values()))
+            if not self.listed:
+                _check_predictions(self.truth, list(self.predicted.values()))
             # Where the truth has two labels and one is named positive, a third is a mistake.
             two_meant = self.request.positive is not None and len(set(self.truth.names)) <= 2
             is_binary = two_meant or len(self.listed or self.names) <= 2

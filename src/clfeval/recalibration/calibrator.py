@@ -230,7 +230,7 @@ class Calibrator(Estimator):
         named = rules.name_labels(read_labels(y, _TRUTH), _TRUTH)
         labels, listed = list(dict.fromkeys(named.names)), None
         if self.classes is not None:
-            listed = [rules.find_label(label, labels) for label in self.classes]
+            listed = rules.find_labels(self.classes, labels)
         if values.ndim == 2:
             if listed is None and names is None:
                 refuse_padding(named, values.shape[1], [], "Leave those rows out")
