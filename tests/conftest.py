@@ -7,7 +7,7 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     group = parser.getgroup("differential", "the random cases of tests/differential")
-    group.addoption("--cases", type=int, default=80, help="how many cases to draw")
+    group.addoption("--cases", type=int, default=100, help="how many cases to draw")
     group.addoption("--first-seed", type=int, default=0, help="the seed of the first case")
 
 

@@ -150,37 +150,31 @@ class Trial:
         wanted = (figures["model"] == model.name) & (figures["class"] == name)
         within = rows_where(figures, wanted & np.isin(figures["metric"], metrics))
         if case.task == "multiclass":
-            # A class that a segment neither has nor predicts is undefined there.
-            samples = {s: self.oracle.sample(model.name, s) for s in (None, *case.segments)}
-            unseen = [
-                s
-                for s, rows in samples.items()
-                if not (rows.truth | rows.predicted)[:, column].any()
-            ]
-            within, alone = (
-                rows_where(
-                    t, ~(np.isin(t["segment"], unseen) & np.isin(t["metric"], LABEL_METRICS))
-                )
-                for t in (within, alone)
-            )
+            # A class that a segment neither has nor predicts has no label metrics there.
+            unseen = self._segments_without(column, model.name)
+            within, alone = (_less_label_metrics(table, unseen) for table in (within, alone))
         self._expect_part(f"class {name} alone", within, alone, "class", "note")
 
+    def _segments_without(self, column, model):
+        samples = {name: self.oracle.sample(model, name) for name in (None, *self.counted.segments)}
+        return [name for name, s in samples.items() if not (s.truth | s.predicted)[:, column].any()]
+
     def _path(self):
-        with paths.by_other_path(
-            self.rng, self.case, self.chosen_metrics, self.folder
-        ) as evaluation:
+        case = self.case
+        with paths.by_other_path(self.rng, case, self.chosen_metrics, self.folder) as evaluation:
             self._check_outline(evaluation)
             for question, expected in self.answers:
-                with self._step(f"{self.case.path}, {question}"):
+                with self._step(f"{case.path}, {question}"):
                     answer = self._ask(question, evaluation)
-                    if (
-                        answer
-                        and "metric" in answer
-                        and "note" in answer
-                        and self.case.path != "accumulator"
-                    ):
+                    has_figures = question.method in ("metrics", "compare", "gaps")
+                    if has_figures and case.path != "accumulator":
                         answer, expected = _less_what_needs_rows(answer, expected)
-                    self._expect(f"{self.case.path}, {question}", answer, expected)
+                    self._expect(f"{case.path}, {question}", answer, expected)
+
+
+def _less_label_metrics(table, segments):
+    left_out = np.isin(table["segment"], segments) & np.isin(table["metric"], LABEL_METRICS)
+    return rows_where(table, ~left_out)
 
 
 def _blanked(table, rows, more=()):

@@ -39,7 +39,7 @@ def lowered_limits(rng, rows):
 def options(case, metrics):
     """The keywords of `evaluate()` other than the columns."""
     chosen = {"metrics": metrics, "resamples": 20}
-    if case.models[0].scores is not None or len(case.models) > 1:
+    if any(model.scores is not None for model in case.models):
         chosen |= {"threshold": case.threshold, "direction": "lower" if case.lower else "higher"}
         chosen["score_kind"] = case.score_kind if case.states_kind else None
     if case.states_classes:
