@@ -73,6 +73,8 @@ def _agree(name, actual, table, case):
         return np.asarray(actual == expected)
     slack = np.full(len(expected), 1e-6 if name in UNCERTAINTY else 1e-9)
     relative = np.full(len(expected), 1e-6 if name in UNCERTAINTY else 1e-8)
+    # The last of many weights is what remains of their sum, and holds the rounding of them all.
+    relative += 1e-12 * len(case)
     is_weight = np.full(len(expected), name in WEIGHTS)
     if "metric" in table and name in FIGURES:
         is_weight = np.isin(table["metric"], SIZES)
