@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 import sklearn.metrics as sk
 from pytest import approx
@@ -315,3 +316,33 @@ def test_listed_classes_keep_their_names(run):
     assert (ev.classes, ev["accuracy"].value) == (["-1", "0", "1"], 1)
     assert run(truth=[0, 2, 3], prediction=[1, 1, 1], classes=range(4))["accuracy"].value == 0
     assert run(truth=[-1, 1, 0], prediction=[-1, 1, 1], ignore=0).rows == 2
+
+
+@pytest.mark.parametrize("score", [[0.9, 0.95] * 19 + [0.9, 0.4], [90, 95] * 20])
+def test_confidence_as_people_state_it(score, run):
+    labels = ["yes", "no"] * 20
+    with pytest.raises(InputError, match="score_kind='confidence'"):
+        run(truth=labels, prediction=labels, score=score)
+
+
+def test_numerals_that_a_file_holds_as_text(tmp_path):
+    rows = pl.DataFrame({"y": ["1", "10", "2"] * 9, "p": np.tile(np.eye(3), (9, 1))})
+    rows.write_parquet(tmp_path / "a.parquet")
+    with pytest.raises(InputError, match="classes="):
+        evaluate(tmp_path / "a.parquet", truth="y", score="p")
+
+
+def test_listing_the_columns_keeps_the_order_of_the_categories():
+    truth = pd.Series(pd.Categorical(["low", "low", "high", "high"], ["low", "mid", "high"], True))
+    ev = evaluate(truth=truth, score=np.eye(3)[[1, 2, 0, 2]], classes=["high", "low", "mid"])
+    assert ev["qwk"].value == approx(2 / 3)
+    with pytest.raises(InputError, match="order of the classes"):
+        evaluate(truth=[1, 2, 3, 3], prediction=[1, 2, 3, 255], ignore=255, metrics="qwk")
+
+
+def test_long_integers_beside_a_column_with_a_gap():
+    long = 2**60
+    rows = {"y": [0, 1, 2, 0], "p0": [long + 2, long, long + 1, long], "p1": [0, 1, 0, None]}
+    rows["p2"] = [long, long, long + 3, long]
+    ev = evaluate(rows, truth="y", class_scores="p*", missing="drop")
+    assert ev["roc_auc_macro"].value == 1

@@ -97,5 +97,6 @@ def check_order_is_known(metric: Metric, study: Study) -> None:
     if "ratings" in metric.parameters and study.ratings is None and study.task == "multiclass":
         raise InputError(
             f"{metric.name} depends on the order of the classes, which {listing(study.classes)} "
-            f"do not show. List them from lowest to highest in {option('classes')}"
+            f"do not show. Make the truth an ordered categorical, or list them from lowest to "
+            f"highest in {option('classes')}, with any unnamed columns of scores in that order"
         )

@@ -73,6 +73,11 @@ class Selection(NamedTuple):
     def view(self, what: str, probabilities: bool = False) -> View:
         """The two-class ranking that `what`, such as "a gains table", needs."""
         name = f"model {self.model.name!r}"
+        if self.model.kind is None and self.model.confidence:
+            raise InputError(
+                f"{what.capitalize()} needs a score for each class, and {name} has only its "
+                f"confidence. Give {option('class_scores')}"
+            )
         if self.model.kind is None:
             raise InputError(
                 f"{what.capitalize()} needs scores, and {name} has none. Give {option('score')}"

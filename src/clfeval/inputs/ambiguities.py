@@ -14,6 +14,7 @@ from clfeval.inputs.profile import BestColumns, ScoreProfile
 
 # Another order of the columns must explain at least so many more rows, unless it explains all.
 _CLEAR_GAIN = 10
+_NEARLY_ALL = 0.9
 
 
 def refuse_reordered_index(columns: Sequence[Column]) -> None:
@@ -74,21 +75,24 @@ def refuse_two_raw_columns(scores: ScoreProfile, origin: Origin) -> None:
 def refuse_confidence(
     scores: ScoreProfile, origin: Origin, name_of: Mapping[Any, str], classes: Sequence[str]
 ) -> None:
-    """Refuse scores of 0.5 or more that no threshold turns into the predicted labels."""
-    if not 0.5 <= scores.low <= scores.high <= 1:
+    """Refuse scores in the upper half of their scale that no threshold turns into the labels."""
+    if scores.low < 0 or scores.high > 100:
         return
-    negative, positive = (
-        [span for label, span in scores.range_by_prediction.items() if name_of[label] == name]
-        for name in classes
-    )
-    if not negative:
-        return
-    if not positive or max(high for _, high in negative) > min(low for low, _ in positive):
+    middle = 0.5 if scores.high <= 1 else 50
+    ranges = scores.range_by_prediction
+    negative, positive = ([label for label in ranges if name_of[label] == name] for name in classes)
+    for labels in (negative, positive):
+        rows, upper = (sum(scores.rows_from[label, at] for label in labels) for at in (0, middle))
+        if upper < _NEARLY_ALL * rows:
+            return
+    lowest_positive = min((ranges[label][0] for label in positive), default=-1)
+    if any(ranges[label][1] > lowest_positive for label in negative):
+        first, kind = ("", "probability") if middle < 1 else ("divide it by 100 and ", "rank")
         raise InputError(
-            f"{origin.name} is 0.5 or more in every row, also where {classes[0]!r} is predicted. "
-            "If it is the probability of the predicted label, use "
-            f"{option('score_kind', 'confidence')}; if it is that of {classes[1]!r}, use "
-            f"{option('score_kind', 'probability')}"
+            f"{origin.name} is {middle} or more in nearly every row, also where {classes[0]!r} is "
+            f"predicted. If it is the confidence in the predicted label, {first}use "
+            f"{option('score_kind', 'confidence')}; if it is a score for {classes[1]!r}, use "
+            f"{option('score_kind', kind)}"
         )
 
 
@@ -105,14 +109,14 @@ def refuse_contradicted_columns(
         by_column.setdefault(column, Counter())[name_of[label]] += rows
     usual = {column: labels.most_common(1)[0] for column, labels in sorted(by_column.items())}
     uses = Counter(name for name, _ in usual.values())
+    explains_all = all(len(labels) == 1 for labels in by_column.values())
     moved = {
         column: rows - by_column[column][column_classes[column]]
         for column, (name, rows) in usual.items()
         if name != column_classes[column]
         and uses[name] == 1
-        and rows >= 2 / 3 * by_column[column].total()
+        and rows >= max(2 / 3 * by_column[column].total(), 1 if explains_all else _CLEAR_GAIN / 2)
     }
-    explains_all = all(len(labels) == 1 for labels in by_column.values())
     if len(moved) > 1 and sum(moved.values()) >= (3 if explains_all else _CLEAR_GAIN):
         column = max(moved, key=moved.__getitem__)
         raise InputError(
@@ -135,8 +139,8 @@ def refuse_better_order(
         return sum(rows for (label, at), rows in best.items() if name_of[label] == classes[at])
 
     taken, other = rows_right(column_classes), rows_right(other_classes)
-    # Four standard errors of the difference of two counts.
-    if other - taken > 4 * (taken + other) ** 0.5 or (other == best.total() >= taken + 3):
+    # Two and a half standard errors of the difference of two counts.
+    if other - taken > 2.5 * (taken + other) ** 0.5 or (other == best.total() >= taken + 3):
         raise InputError(
             f"{origin.name} has its columns taken as {listing(column_classes)}, but the truth fits "
             f"{listing(other_classes)} far better. List the columns' classes in {option('classes')}"

@@ -29,7 +29,7 @@ def check_parts(parts: Parts, request: Request, batch: bool = False) -> None:
             if getattr(request, keyword) is not None:
                 raise InputError(
                     f"{option(keyword)} is for one column of truth, and there are "
-                    f"{len(parts.truth)}. Leave it out"
+                    f"{len(parts.truth)}. Flatten tokens or pixels into rows, as with .ravel()"
                 )
         parts.predictions = {name: _spread(each) for name, each in parts.predictions.items()}
     _read_values(parts, request)
@@ -89,16 +89,19 @@ def _ignored(truth: Labels, request: Request) -> Array:
     """True for the rows whose true label is one of `ignore`."""
     if request.label_separator is not None:
         raise InputError(f"Give {option('ignore')} or {option('label_separator')}, not both")
-    given = request.ignore
-    several = not isinstance(given, str | bytes) and (isinstance(given, set) or np.ndim(given))
     spell = str.lower if request.fold_case else str
     names = [spell(label_text(label)) for label in truth.classes.tolist()]
-    # Beside -1 and 1, a 0 that this batch lacks must not be taken for -1.
-    unwanted = {
-        spell(find_label(label, names, any_convention=False))
-        for label in (given if several else [given])
-    }
+    unwanted = ignored_names(request, names)
     return gather(np.array([*(name in unwanted for name in names), False]), truth.codes)
+
+
+def ignored_names(request: Request, names: Sequence[str]) -> set[str]:
+    """The labels of `ignore`, spelled as `names` are."""
+    given = [] if request.ignore is None else request.ignore
+    several = not isinstance(given, str | bytes) and (isinstance(given, set) or np.ndim(given))
+    spell = str.lower if request.fold_case else str
+    # Beside -1 and 1, a 0 that this batch lacks must not be taken for -1.
+    return {spell(find_label(label, names, False)) for label in (given if several else [given])}
 
 
 def _score_table(columns: Sequence[Part], by_column: bool) -> Scores:
@@ -116,6 +119,12 @@ def _score_table(columns: Sequence[Part], by_column: bool) -> Scores:
             "lists. Give a dict to make each a model of its own"
         )
     dtype = np.result_type(*{column.values.dtype for column in scores})
+    longest = max(max(-int(c.low), int(c.high)) * (c.values.dtype.kind != "f") for c in scores)
+    if dtype.kind == "f" and longest > 2**53:
+        # A column that lost its gaps may be floats beside long integers, which must stay exact.
+        cells = np.column_stack([column.values.astype(object) for column in scores])
+        origin = columns[0].column.origin
+        return check_finite(to_numbers(cells, origin), origin)
     table = np.empty((len(scores[0].values), len(scores)), dtype, order="F")
     thread_map(lambda k: np.copyto(table[:, k], scores[k].values), range(len(scores)))
     return Scores(table, min(column.low for column in scores), max(c.high for c in scores))

@@ -9,7 +9,7 @@ import numpy as np
 
 from clfeval.base.arrays import Array
 from clfeval.base.blockwise import extremes, fill, totals
-from clfeval.inputs.classes import CONVENTIONS, are_numbers, label_text
+from clfeval.inputs.classes import CONVENTIONS, label_text
 from clfeval.inputs.labels import Labels
 from clfeval.inputs.left_out import LeftOut
 from clfeval.inputs.numbers import Scores
@@ -24,6 +24,7 @@ _TRUE = {pair[1] for pair in CONVENTIONS}
 _FALSE = {pair[0] for pair in CONVENTIONS}
 # So many rows usually show that a test fails, which saves a pass over the others.
 _FIRST_ROWS = 64
+_SPACED_ROWS = 1000
 
 
 @dataclass(frozen=True)
@@ -38,9 +39,12 @@ class ScoreProfile:
     # Of two columns: the range of their sum, and whether they are logarithms of probabilities.
     sum_range: Range = (0.0, 0.0)
     logs_sum_to_one: bool = False
-    # Of scores that are all 0.5 or more: their range for each predicted label.
+    # Of one score per row: its range for each predicted label, and for each such label and for
+    # 0, 0.5 and 50, the rows at that score or above.
     range_by_prediction: dict[Any, Range] = field(default_factory=dict)
+    rows_from: Counter[tuple[Any, float]] = field(default_factory=Counter)
     best_by_prediction: BestColumns = field(default_factory=Counter)
+    # Of evenly spaced rows, which are enough to tell a wrong order of the columns.
     best_by_truth: BestColumns = field(default_factory=Counter)
 
     def __add__(self, other: "ScoreProfile") -> "ScoreProfile":
@@ -55,6 +59,7 @@ class ScoreProfile:
             _spanning(self.sum_range, other.sum_range),
             self.logs_sum_to_one and other.logs_sum_to_one,
             ranges,
+            _added(self.rows_from, other.rows_from),
             _added(self.best_by_prediction, other.best_by_prediction),
             _added(self.best_by_truth, other.best_by_truth),
         )
@@ -115,8 +120,8 @@ def _score_profile(name: str, parts: Parts, request: Request, one_hot: bool) -> 
 
     facts: dict[str, Any] = {}
     if not columns:
-        if one_label and predicted is not None and stated is None and 0.5 <= low <= high <= 1:
-            facts["range_by_prediction"] = _range_by_label(values, predicted)
+        if one_label and predicted is not None and stated is None and 0 <= low <= high <= 100:
+            facts = _scores_by_label(values, predicted)
         return ScoreProfile(low, high, columns, **facts)
     if one_hot or (one_label and stated is None):
         facts["sums_to_one"] = _sums_to_one(scores)
@@ -125,14 +130,15 @@ def _score_profile(name: str, parts: Parts, request: Request, one_hot: bool) -> 
         facts["sum_range"] = extremes(sums)
         facts["logs_sum_to_one"] = high <= 0 and _sums_to_one(Scores(np.exp(values), 0, 1))
     if one_label and request.classes is None:
-        truth = parts.truth[0]
-        in_doubt = len(parts.scores[name]) == 1 and _order_in_doubt(truth)
-        if predicted is not None or in_doubt:
-            best = best_class(values, lower)
-            if predicted is not None:
-                facts["best_by_prediction"] = _best_columns(predicted, best, columns)
-            if in_doubt:
-                facts["best_by_truth"] = _best_columns(truth.values, best, columns)
+        if predicted is not None:
+            facts["best_by_prediction"] = _best_columns(predicted, values, lower)
+        if len(parts.scores[name]) == 1 and _order_in_doubt(parts.truth[0]):
+            truth, spaced = (
+                parts.truth[0].values,
+                slice(None, None, -(-len(values) // _SPACED_ROWS)),
+            )
+            truth = truth._replace(codes=truth.codes[spaced])
+            facts["best_by_truth"] = _best_columns(truth, values[spaced], lower)
     return ScoreProfile(low, high, columns, **facts)
 
 
@@ -142,22 +148,25 @@ def _sums_to_one(scores: Scores) -> bool:
 
 
 def _order_in_doubt(truth: Part) -> bool:
-    """Whether unnamed columns could follow the categories' order, or start at the label 1."""
-    labels = truth.values.classes
+    """Whether unnamed columns may follow the categories, start at 1, or sort numbers as text."""
     if truth.order:
         return list(truth.order) != sorted(truth.order)
-    names = list(map(label_text, labels.tolist()))
-    return "0" not in names and are_numbers(names)
+    labels = truth.values.classes
+    return bool(labels.dtype.kind in "iuf" and (labels[0] != 0 or labels[-1] >= 10))
 
 
-def _range_by_label(values: Array, labels: Labels) -> dict[Any, Range]:
-    if len(labels.classes) > 2:
-        return {}
-    classes = labels.classes.tolist()
-    return {label: extremes(values[labels.is_class(code)]) for code, label in enumerate(classes)}
+def _scores_by_label(values: Array, labels: Labels) -> dict[str, Any]:
+    ranges, rows_from = {}, Counter[tuple[Any, float]]()
+    for code, label in enumerate(labels.classes.tolist() if len(labels.classes) <= 2 else ()):
+        scores = values[labels.is_class(code)]
+        ranges[label] = extremes(scores)
+        for least in (0, 0.5, 50):
+            rows_from[label, least] = int(np.count_nonzero(scores >= least))
+    return {"range_by_prediction": ranges, "rows_from": rows_from}
 
 
-def _best_columns(labels: Labels, best: Array, columns: int) -> BestColumns:
+def _best_columns(labels: Labels, scores: Array, lower: bool) -> BestColumns:
+    best, columns = best_class(scores, lower), scores.shape[1]
     cells, size = labels.codes * np.int64(columns) + best, len(labels.classes) * columns
     if size > len(cells):
         pairs, rows = np.unique(cells, return_counts=True)

@@ -58,6 +58,8 @@ def check_stated_kind(
         remedy = "For other scores use " + " or ".join(
             option("score_kind", kind) for kind in ("logit", "rank")
         )
+        if stated == "confidence":
+            remedy = "Divide percentages by 100"
         check_near_probabilities(scores, origin, remedy)
         if exclusive and (off := off_one(scores)).any():
             raise origin.fault(off, "class probabilities that do not add up to 1", remedy)

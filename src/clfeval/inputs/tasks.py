@@ -12,6 +12,7 @@ from clfeval.base.arrays import Array, index_type
 from clfeval.base.errors import InputError, listing, option
 from clfeval.inputs import ambiguities
 from clfeval.inputs import classes as rules
+from clfeval.inputs.checking import ignored_names
 from clfeval.inputs.class_columns import column_classes, named_classes, twin_columns
 from clfeval.inputs.classes import Named
 from clfeval.inputs.dataset import Task
@@ -157,10 +158,14 @@ class _OneLabelPerRow:
         owners = {name: self._column_classes(name, self.names) for name in self.widths}
         classes = listed or next(iter(owners.values()), self.names)
         declared = self._declared_order()
-        if listed or not set(classes) <= set(declared):
-            return self._coding("multiclass", classes, owners, _ratings(classes, bool(listed)))
+        # Beside unnamed columns, `classes` says which column is which, and not which is lowest.
+        lists_columns = any(len(self.parts.scores[name]) == 1 for name in owners)
+        if (listed and not lists_columns) or not set(classes) <= set(declared):
+            void = ignored_names(self.request, classes)
+            ratings = None if void.intersection(classes) else _ratings(classes, bool(listed))
+            return self._coding("multiclass", classes, owners, ratings)
         place = {name: k for k, name in enumerate(declared)}
-        classes = sorted(classes, key=place.__getitem__)
+        classes = listed or sorted(classes, key=place.__getitem__)
         return self._coding("multiclass", classes, owners, tuple(place[name] for name in classes))
 
     def _declared_order(self) -> list[str]:
@@ -183,7 +188,7 @@ class _OneLabelPerRow:
         owners = column_classes(names, width, labels, None)
         if scores.best_by_truth:
             from_one = [str(number) for number in range(1, width + 1)]
-            for other in (self._declared_order(), from_one):
+            for other in (self._declared_order(), from_one, sorted(owners)):
                 if len(other) == width and set(self.names) <= set(other):
                     ambiguities.refuse_better_order(
                         scores.best_by_truth, origin, _names(self.truth), owners, other
