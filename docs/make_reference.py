@@ -9,8 +9,8 @@ from pathlib import Path
 import typer
 
 import clfeval
+from clfeval.api.plots import Plots
 from clfeval.cli.app import app
-from clfeval.evaluation.plotting.methods import Plots
 from clfeval.metrics.registry import METRICS
 
 MADE = "<!-- Written by make_reference.py -->\n"
@@ -91,7 +91,7 @@ def api_page():
         parts += _entry(name, names.pop(name))
     groups = defaultdict(list)
     for name, thing in sorted(names.items()):
-        title = "Functions" if ".functions." in thing.__module__ else "Summaries and errors"
+        title = "Functions" if ".compat." in thing.__module__ else "Summaries and errors"
         title = "Calibrating" if "calibrat" in thing.__module__ and title[0] == "S" else title
         # The calibrators' methods are all alike.
         groups[title] += _entry(name, thing, name in ("PlattCalibrator", "Counts"))

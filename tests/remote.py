@@ -6,18 +6,18 @@ from itertools import pairwise
 import cloudpickle
 import numpy as np
 
-from clfeval.evaluation.result import Evaluation
+from clfeval.api.evaluation import Evaluation
+from clfeval.summaries.rank_block import Cells
 from clfeval.summaries.ranking import Ranking
-from clfeval.summaries.stretch import Cells
 
 
 class _Pieces:
     """Work is pickled, as it is for a cluster. Some pieces are empty."""
 
     def __init__(self, ranking):
-        self.segments, self.groups, self.cells = ranking.pieces.segments, [], []
-        whole = ranking.pieces.map(lambda _, cells: cells)
-        for groups, cells in zip(ranking.pieces.groups, whole, strict=True):
+        self.segments, self.groups, self.cells = ranking.store.segments, [], []
+        whole = ranking.store.map(lambda _, cells: cells)
+        for groups, cells in zip(ranking.store.groups, whole, strict=True):
             width = cells.pos.shape[-1]
             cuts = [0, *np.linspace(0, width, 5).astype(int)] if groups is None else [0, width]
             for start, stop in pairwise(cuts):
@@ -38,11 +38,11 @@ class _Pieces:
 class _Source:
     rows = None
 
-    def __init__(self, source):
-        self._source, self.study, self.table = source, source.study, source.table
+    def __init__(self, backend):
+        self._source, self.schema, self.table = backend, backend.schema, backend.table
 
     def ranking(self, view, split=False):
-        found = Ranking(_Pieces(self._source.ranking(view, split)), self.study.lower)
+        found = Ranking(_Pieces(self._source.ranking(view, split)), self.schema.lower)
         found.whole = None
         return found
 
@@ -51,4 +51,4 @@ class _Source:
 
 
 def remote(ev):
-    return Evaluation(_Source(ev.source), ev.settings)
+    return Evaluation(_Source(ev.backend), ev.settings)

@@ -7,11 +7,11 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from clfeval import functions
-from clfeval.base import forks as _forks  # noqa: F401 (it must see every fork from now on)
-from clfeval.base.errors import InputError as InputError
-from clfeval.base.errors import UndefinedMetricWarning as UndefinedMetricWarning
-from clfeval.functions import *  # noqa: F403
+from clfeval import compat
+from clfeval.compat import *  # noqa: F403
+from clfeval.core import forks as _forks  # noqa: F401 (it must see every fork from now on)
+from clfeval.core.errors import InputError as InputError
+from clfeval.core.errors import UndefinedMetricWarning as UndefinedMetricWarning
 from clfeval.metrics.declaration import Metric as Metric
 from clfeval.metrics.declaration import metric as metric
 from clfeval.summaries.counts import Counts as Counts
@@ -19,12 +19,12 @@ from clfeval.summaries.mean import Rows as Rows
 from clfeval.summaries.ranking import Ranking as Ranking
 
 if TYPE_CHECKING:
-    from clfeval.evaluation.accumulator import Accumulator as Accumulator
-    from clfeval.evaluation.calibrated_estimators import compare_calibration as compare_calibration
-    from clfeval.evaluation.choice import ThresholdChoice as ThresholdChoice
-    from clfeval.evaluation.estimate import Estimate as Estimate
-    from clfeval.evaluation.evaluate import evaluate as evaluate
-    from clfeval.evaluation.result import Evaluation as Evaluation
+    from clfeval.analyses.estimate import Estimate as Estimate
+    from clfeval.analyses.thresholds.choice import ThresholdChoice as ThresholdChoice
+    from clfeval.api.accumulator import Accumulator as Accumulator
+    from clfeval.api.compare_calibration import compare_calibration as compare_calibration
+    from clfeval.api.evaluate import evaluate as evaluate
+    from clfeval.api.evaluation import Evaluation as Evaluation
     from clfeval.recalibration import BetaCalibrator as BetaCalibrator
     from clfeval.recalibration import CalibratedClassifierCV as CalibratedClassifierCV
     from clfeval.recalibration import IsotonicCalibrator as IsotonicCalibrator
@@ -36,12 +36,12 @@ if TYPE_CHECKING:
 __version__ = "0.2.0"
 
 _LAZY = {
-    "Accumulator": "evaluation.accumulator",
-    "Estimate": "evaluation.estimate",
-    "Evaluation": "evaluation.result",
-    "ThresholdChoice": "evaluation.choice",
-    "evaluate": "evaluation.evaluate",
-    "compare_calibration": "evaluation.calibrated_estimators",
+    "Accumulator": "api.accumulator",
+    "Estimate": "analyses.estimate",
+    "Evaluation": "api.evaluation",
+    "ThresholdChoice": "analyses.thresholds.choice",
+    "evaluate": "api.evaluate",
+    "compare_calibration": "api.compare_calibration",
     "BetaCalibrator": "recalibration",
     "CalibratedClassifierCV": "recalibration",
     "IsotonicCalibrator": "recalibration",
@@ -66,7 +66,7 @@ def __getattr__(name: str) -> Any:
 def _public_names() -> list[str]:
     """What `import *` gives, which must not fail for want of an extra."""
     names = {"Counts", "InputError", "Metric", "Ranking", "Rows", "UndefinedMetricWarning"}
-    names |= {"metric", *functions.__all__, *_LAZY}
+    names |= {"metric", *compat.__all__, *_LAZY}
     if find_spec("sklearn") is None:
         names -= {"CalibratedClassifierCV", "compare_calibration"}
     return sorted(names)

@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 import clfeval
-from clfeval.charts.thinning import COLUMNS, UNIT_EDGES, visible
+from clfeval.analyses.ranking.thinning import COLUMNS, UNIT_EDGES, visible
 from clfeval.evaluation.plotting import chart
 from tests.samples import binary
 

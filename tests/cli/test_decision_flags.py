@@ -6,8 +6,8 @@ import polars as pl
 import pytest
 
 import clfeval
-from clfeval.base.errors import in_command
 from clfeval.cli.app import app
+from clfeval.core.errors import in_command
 from tests.samples import binary
 
 

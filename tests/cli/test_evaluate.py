@@ -156,7 +156,7 @@ def test_help_has_examples_and_the_list_has_every_metric(command):
 
 
 def test_an_id_as_by_is_refused_while_the_file_is_read(command, monkeypatch):
-    monkeypatch.setattr("clfeval.inputs.files.cells.SegmentReader.most", 20)
+    monkeypatch.setattr("clfeval.io.files.cells.SegmentReader.most", 20)
     done = command(f"{PLAIN} --by site")
     assert (done.status, "more than 20 different values" in done.err) == (2, True)
 
@@ -198,7 +198,7 @@ def test_rules_from_files_and_flags_add_up(command, flags, status, rules):
     ],
 )
 def test_flags_are_refused_before_the_rows_are_read(command, monkeypatch, flags, words):
-    monkeypatch.setattr(import_module("clfeval.evaluation.evaluate"), "evaluate", None)
+    monkeypatch.setattr(import_module("clfeval.api.evaluate"), "evaluate", None)
     done = command(f"{PLAIN} {flags}")
     assert (done.status, words in done.err) == (2, True), done.err
 
@@ -245,7 +245,7 @@ def test_label_flags_reach_the_library_even_with_a_negative_label(command, monke
         raise clfeval.InputError("Enough")
 
     given = {}
-    monkeypatch.setattr(import_module("clfeval.evaluation.evaluate"), "evaluate", record)
+    monkeypatch.setattr(import_module("clfeval.api.evaluate"), "evaluate", record)
     command(f"{PLAIN} --ignore -100 --ignore 255 --label-separator ; --score-kind confidence")
     assert list(given["ignore"]) == ["-100", "255"]
     assert (given["label_separator"], given["score_kind"]) == (";", "confidence")

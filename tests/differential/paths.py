@@ -22,16 +22,16 @@ NULLABLE = {pa.bool_(): pd.BooleanDtype()} | {
 @contextmanager
 def lowered_limits(rng, rows):
     """Make a few rows take the paths of very many. Only this function knows clfeval's insides."""
-    from clfeval.engines import local, partitions
+    from clfeval.backends import files, partitions
 
     limits = pick(rng, [{}, {"two_pass": 0}, {"held": 40, "kept": 400, "two_pass": 0}])
     limits["range"] = max(128, rows)
     batch_rows = rows // pick(rng, [1, 2, 3]) + 1
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("clfeval.inputs.files.file_frame._SMALL_FILES", 0)
-        patch.setattr(local, "MOST_LOADED_BYTES", 0)
-        patch.setattr(local, "_batch_rows", lambda _: batch_rows)
-        for module in (local, partitions):
+        patch.setattr("clfeval.io.files.file_frame._SMALL_FILES", 0)
+        patch.setattr(files, "MOST_LOADED_BYTES", 0)
+        patch.setattr(files, "_batch_rows", lambda _: batch_rows)
+        for module in (files, partitions):
             patch.setattr(module, "LIMITS", module.LIMITS._replace(**limits))
         yield
 

@@ -9,11 +9,11 @@ from scipy import optimize, special, stats
 from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
 
-from clfeval.inputs.numbers import Scores
+from clfeval.core.scores import Scores
 from clfeval.metrics.registry import METRICS
-from clfeval.summaries.ranking import HeldPieces, Ranking
+from clfeval.summaries.rank_block import Cells
+from clfeval.summaries.ranking import MemoryBlocks, Ranking
 from clfeval.summaries.sorted_rows import SortedRows
-from clfeval.summaries.stretch import Cells
 
 NAMES = [
     name
@@ -127,8 +127,8 @@ def per_row(rows, ranking, influence):
     """Each row's influence, by a function that has been to another process and back."""
     influence = pickle.loads(cloudpickle.dumps(influence))
 
-    def spread(stretch):
-        return rows.layout(stretch.place.number).to_rows(*influence(stretch))
+    def spread(block):
+        return rows.layout(block.offset.number).to_rows(*influence(block))
 
     found = np.empty(len(rows.order))
     found[rows.order] = np.concatenate(ranking.map(spread))
@@ -166,7 +166,7 @@ def test_where_the_stretches_are_cut_changes_nothing():
     y, p, w = sample(3000, digits=3)
     whole = sorted_rows(y, p, w, w**2).ranking()
     columns = (np.split(each, [1, 200, 203, 700]) for each in whole.whole().cells.columns())
-    cut = Ranking(HeldPieces([Cells(*each) for each in zip(*columns, strict=True)]))
+    cut = Ranking(MemoryBlocks([Cells(*each) for each in zip(*columns, strict=True)]))
     for each in map(METRICS.get, NAMES):
         assert each(cut) == pytest.approx(each(whole), abs=1e-12), each
 

@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import clfeval
-from clfeval.evaluation.estimate import figure
-from clfeval.report.html.slider import SHOWN
+from clfeval.analyses.estimate import format_number
+from clfeval.analyses.thresholds.slider import SHOWN
 from tests.report.pages import AWKWARD, awkward
 from tests.samples import binary
 
@@ -60,7 +60,7 @@ def assert_as_the_library_says(page, model):
     cut = float(found.pop("threshold"))
     ev = clfeval.evaluate(DATA, truth="y", score=model, threshold=cut, metrics=[])
     counts = {name: f"{ev[name]:,.0f}" for name in ("tp", "fp", "fn", "tn")}
-    assert found == counts | {metric.name: figure(ev[metric].value) for metric in SHOWN}
+    assert found == counts | {metric.name: format_number(ev[metric].value) for metric in SHOWN}
     return cut, ev
 
 

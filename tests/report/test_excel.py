@@ -7,7 +7,7 @@ import pytest
 from sklearn.metrics import confusion_matrix
 
 import clfeval
-from clfeval.base.errors import InputError
+from clfeval.core.errors import InputError
 from clfeval.report import sheets
 from clfeval.report.sheets import Sheet, write_workbook
 from tests.report.pages import AWKWARD, awkward

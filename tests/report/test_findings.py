@@ -3,7 +3,7 @@ import pytest
 from scipy.special import expit, softmax
 
 import clfeval
-from clfeval.report.evidence import percent
+from clfeval.analyses.evidence import percent
 from clfeval.report.findings import findings
 
 

@@ -3,9 +3,9 @@ import polars as pl
 import pytest
 
 import clfeval
-from clfeval.base.errors import InputError
-from clfeval.evaluation.result import Evaluation
-from clfeval.inference.source import MemorySource
+from clfeval.api.evaluation import Evaluation
+from clfeval.core.errors import InputError
+from clfeval.inference.views import MemoryBackend
 from tests.report.pages import AWKWARD, Page, awkward
 from tests.samples import TASKS, binary, multiclass
 
@@ -157,8 +157,8 @@ class Rowless:
     rows = None
 
     def __init__(self, rows):
-        inner = MemorySource(rows)
-        self.study, self.table = inner.study, inner.table
+        inner = MemoryBackend(rows)
+        self.schema, self.table = inner.schema, inner.table
         self.ranking, self.mean = inner.ranking, inner.mean
         self.segment = lambda code: Rowless(inner.segment(code).rows)
 
@@ -169,7 +169,7 @@ def test_it_needs_no_rows(task, tmp_path):
     ev = clfeval.evaluate(
         truth=data["y"], score={"a": data["a"], "b": data["b"]}, by=data["region"]
     )
-    rowless = Evaluation(Rowless(ev.source.rows), ev.settings)
+    rowless = Evaluation(Rowless(ev.backend.rows), ev.settings)
     page = Page(rowless.to_html())
     assert {"ranking", "threshold", "calibration", "segments", "comparison"} <= {*page.sections}
     assert f"{ev['brier']:.3f}" in page.text

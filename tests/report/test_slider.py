@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import clfeval
-from clfeval.report.html.slider import slider_data
+from clfeval.analyses.thresholds.slider import slider_data
 from tests.samples import binary, multilabel
 
 DATA = binary(3000)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import clfeval
-from clfeval.evaluation.estimate import figure
+from clfeval.analyses.estimate import format_number
 from tests.samples import TASKS, binary, multiclass
 
 
@@ -59,7 +59,7 @@ def test_users_text_stays_text():
     ],
 )
 def test_rounding_never_hides_imperfection(value, text):
-    assert figure(value) == text
+    assert format_number(value) == text
 
 
 def test_each_metric_that_was_asked_for_is_shown_by_segment():

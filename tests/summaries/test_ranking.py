@@ -10,9 +10,10 @@ from pytest import approx
 from sklearn import metrics as sk
 
 import clfeval
-from clfeval.base import threads
-from clfeval.inputs.numbers import Scores, read_scores
-from clfeval.inputs.origin import Origin
+from clfeval.core import threads
+from clfeval.core.scores import Scores
+from clfeval.io.numbers import read_scores
+from clfeval.io.origin import Origin
 from clfeval.metrics.ranking import average_precision, ks, roc_auc
 from clfeval.summaries.keys import KeyCode
 from clfeval.summaries.sorted_rows import SortedRows, rank
@@ -56,7 +57,7 @@ def test_blocks_and_threads_against_counting(shape, weighted, cores, monkeypatch
     }[shape]
     weight = rng.random(LONG) if weighted else np.ones(LONG)
     ranking = rank(scores_of(score), truth, weight if weighted else None)
-    assert len(ranking.pieces.groups) > 1
+    assert len(ranking.store.groups) > 1
 
     def share(rows, among):
         return weight[rows & among].sum() / weight[among].sum()

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clfeval.base.arrays import Array
 from clfeval.charts.records import (
     GREY,
     Axis,
@@ -18,9 +17,10 @@ from clfeval.charts.records import (
     Mark,
     Panel,
     Points,
-    Rule,
+    ReferenceLine,
     padded,
 )
+from clfeval.core.arrays import Array
 
 HISTOGRAM_BINS = 50
 # The strip's depth, as a share of the diagram's height.
@@ -94,7 +94,7 @@ def calibration_chart(
     x = Axis(labels[0], padded(0, top))
     y = Axis(labels[1], x.limits)
     if histograms:
-        marks.append(Rule("y", base * 0.12, "solid", colour="#cccccc", role="guide"))
+        marks.append(ReferenceLine("y", base * 0.12, "solid", colour="#cccccc", role="guide"))
         ticks = {base * 0.6: "rows", **{top * k / 5: f"{top * k / 5:g}" for k in range(6)}}
         y = Axis(labels[1], (base, 1.02 * top), ticks)
     return Chart(title, [Panel(marks, x, y, corner="upper left")], height=290)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clfeval.base.arrays import Array, ratio
 from clfeval.charts.layout import shown, text_width
 from clfeval.charts.records import Axis, Chart, Heatmap, Panel
+from clfeval.core.arrays import Array, ratio
 
 # The smallest text in a cell, in points.
 _LEAST_FONT = 7.5

@@ -5,14 +5,14 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from clfeval.base.arrays import Array
-from clfeval.charts.records import Axis, Chart, Mark, Panel, Points, Rule, padded
+from clfeval.charts.records import Axis, Chart, Mark, Panel, Points, ReferenceLine, padded
+from clfeval.core.arrays import Array
 
 _SHAPES: tuple[Literal["circle", "square", "diamond", "triangle"], ...]
 _SHAPES = ("circle", "square", "diamond", "triangle")
 
 
-class Estimates(NamedTuple):
+class IntervalSeries(NamedTuple):
     """A value and its interval for each row of the panel."""
 
     value: Array
@@ -24,8 +24,8 @@ class Estimates(NamedTuple):
 
 def interval_panel(
     rows: Sequence[str],
-    series: Sequence[Estimates],
-    rules: Sequence[Rule],
+    series: Sequence[IntervalSeries],
+    rules: Sequence[ReferenceLine],
     label: str,
     title: str = "",
 ) -> Panel:

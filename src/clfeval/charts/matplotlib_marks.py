@@ -9,7 +9,7 @@ from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
 
 from clfeval.charts.layout import cell_font
-from clfeval.charts.records import INK, Band, Bars, Heatmap, Line, Mark, Points, Rule
+from clfeval.charts.records import INK, Band, Bars, Heatmap, Line, Mark, Points, ReferenceLine
 
 # Users' text is neither mathematics nor TeX.
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
@@ -19,7 +19,7 @@ _SHAPES = {"circle": "o", "square": "s", "diamond": "D", "triangle": "^"}
 def draw_mark(ax: Any, mark: Mark, colour: str, style: Mapping[str, Any]) -> Any:
     """Returns the main artist. `style` has matplotlib's keywords, which override the mark's."""
     own: dict[str, Any] = {"color": colour, "label": mark.label or None}
-    if isinstance(mark, Line | Rule):
+    if isinstance(mark, Line | ReferenceLine):
         own |= {"linestyle": mark.dash, "linewidth": 1.0, "zorder": 1.8}
         if isinstance(mark, Line):
             own |= {"linewidth": mark.width, "zorder": 1.8 if mark.role == "chance" else 2}

@@ -18,12 +18,12 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
-from clfeval.base.errors import InputError, plural
 from clfeval.charts import layout as sizes
 from clfeval.charts.fonts import find_fonts
 from clfeval.charts.layout import Layout, is_crowded, lay_out
 from clfeval.charts.matplotlib_marks import LITERAL, draw_mark
 from clfeval.charts.records import FAINT, PALETTE, Axis, Chart, Mark, Panel, paint
+from clfeval.core.errors import InputError, plural
 
 # matplotlib's keywords for particular marks.
 Styles = Mapping[Mark, Mapping[str, Any]]

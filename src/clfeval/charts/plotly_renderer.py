@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from clfeval.base.errors import InputError
 from clfeval.charts import layout as sizes
 from clfeval.charts.layout import Layout, cell_font, lay_out, text_width
 from clfeval.charts.records import (
@@ -20,9 +19,10 @@ from clfeval.charts.records import (
     Mark,
     Panel,
     Points,
-    Rule,
+    ReferenceLine,
     paint,
 )
+from clfeval.core.errors import InputError
 
 Spec = dict[str, Any]
 
@@ -72,7 +72,7 @@ def _line(mark: Line, panel: Panel, colour: str) -> Spec:
     }
 
 
-def _rule(mark: Rule, panel: Panel, colour: str) -> Spec:
+def _rule(mark: ReferenceLine, panel: Panel, colour: str) -> Spec:
     ends, at = np.array((panel.y if mark.axis == "x" else panel.x).limits), np.full(2, mark.at)
     x, y = (at, ends) if mark.axis == "x" else (ends, at)
     return _line(Line(x, y, mark.dash, 1.0), panel, colour) | {
@@ -149,7 +149,7 @@ def _trace(mark: Mark, panel: Panel, width: float) -> Spec:
         return _heatmap(mark, panel, width)
     if isinstance(mark, Band):
         return _band(mark, colour)
-    makers: dict[type, Any] = {Line: _line, Rule: _rule, Points: _points, Bars: _bars}
+    makers: dict[type, Any] = {Line: _line, ReferenceLine: _rule, Points: _points, Bars: _bars}
     found: Spec = makers[type(mark)](mark, panel, colour)
     return found
 

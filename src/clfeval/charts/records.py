@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from clfeval.base.arrays import Array
+from clfeval.core.arrays import Array
 
 # A number is a place in the palette, so that a chart drawn over another can take the next places.
 Colour: TypeAlias = int | str
@@ -53,7 +53,7 @@ class Line(Mark):
 
 
 @dataclass(frozen=True, eq=False)
-class Rule(Mark):
+class ReferenceLine(Mark):
     """A line right across the panel, where `axis` has the value `at`."""
 
     axis: Literal["x", "y"]

@@ -4,10 +4,10 @@ import os
 import sys
 from contextlib import suppress
 
-from clfeval.base.errors import InputError, in_command
-from clfeval.base.escaping import printable
 from clfeval.cli.signals import stopping_cleanly
 from clfeval.cli.streams import emit, prepare_streams
+from clfeval.core.errors import InputError, in_command
+from clfeval.core.escaping import printable
 
 RULE_FAILED, BAD_INPUT, UNEXPECTED, STOPPED, PIPE_CLOSED = 1, 2, 3, 130, 141
 

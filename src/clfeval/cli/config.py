@@ -6,7 +6,7 @@ from typing import Any
 
 import typer
 
-from clfeval.base.errors import InputError, suggestion
+from clfeval.core.errors import InputError, suggestion
 
 # Relative to the TOML file, so that the job runs the same from any folder.
 _PATHS = {"file", "truth_file", "reference", "json", "html", "excel", "markdown", "plots"}

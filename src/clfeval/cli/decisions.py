@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from clfeval.base.errors import InputError, check_choice, option
+from clfeval.core.errors import InputError, check_choice, option
 
 if TYPE_CHECKING:
-    from clfeval.evaluation.result import Evaluation
+    from clfeval.api.evaluation import Evaluation
 
 
 def _flag(help: str, *names: str, metavar: str | None = None) -> Any:
@@ -82,7 +82,7 @@ class Decisions:
         """Refuse what would be refused whatever the rows are, without waiting for them."""
         from clfeval.evaluation.cuts import read_bands, read_cuts
         from clfeval.evaluation.decisions import MOST_FOLDS, OUTCOMES
-        from clfeval.inputs.files.sources import source_files
+        from clfeval.io.files.sources import source_files
         from clfeval.metrics.registry import find_metric
 
         for name in (self.maximize, self.minimize, *(self.at_least or ()), *(self.at_most or ())):

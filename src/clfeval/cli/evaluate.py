@@ -5,11 +5,11 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from clfeval.base.errors import InputError, option
 from clfeval.cli import RuleFailedError, decisions, terminal
 from clfeval.cli.config import load_config, with_rules_from_files
 from clfeval.cli.outputs import OUTPUTS, check_targets, is_standard_output, write_all
 from clfeval.cli.streams import emit, emit_document
+from clfeval.core.errors import InputError, option
 
 EXAMPLES = """Examples:
 
@@ -31,7 +31,7 @@ def _in(panel: str) -> Any:
 
 
 columns, scores, figures, files, outputs = map(
-    _in, ("Columns", "Labels and scores", "Metrics and intervals", "Reading", "Outputs")
+    _in, ("Columns", "Labels and scores", "Metrics and intervals", "Statistic", "Outputs")
 )
 Text = str | None
 Texts = list[str] | None
@@ -179,7 +179,7 @@ def evaluate(
 ) -> None:
     """Evaluate one or several models from a file of their predictions."""
     keywords = dict(locals())
-    from clfeval.evaluation.evaluate import evaluate as run
+    from clfeval.api.evaluate import evaluate as run
     from clfeval.report.summary import extra_items
     from clfeval.report.text import render, to_text
 
@@ -211,7 +211,7 @@ def evaluate(
 
 def _checked_rules(texts: Texts, *, has_segments: bool) -> list[str]:
     """Refuse, before any work, a rule that is mistyped or could check nothing."""
-    from clfeval.evaluation.rules import parse_rule
+    from clfeval.analyses.checks.rules import parse_rule
 
     rules = [parse_rule(text) for text in texts or ()]
     for rule in rules:

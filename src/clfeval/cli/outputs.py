@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from clfeval.base.errors import InputError, option
-from clfeval.base.writing import STANDARD_OUTPUT, check_not_input, descriptor_of, is_appended_to
+from clfeval.core.errors import InputError, option
+from clfeval.core.writing import STANDARD_OUTPUT, check_not_input, descriptor_of, is_appended_to
 
 if TYPE_CHECKING:
-    from clfeval.evaluation.result import Evaluation
+    from clfeval.api.evaluation import Evaluation
 
 OUTPUTS = ("json", "html", "excel", "markdown", "plots")
 _TAKE_A_DASH = ("json", "markdown")
@@ -24,7 +24,7 @@ def check_targets(targets: Mapping[str, str], inputs: Iterable[str | Path | None
     """Refuse, before any work, a target that cannot be written or is already in use."""
     if not targets:
         return
-    from clfeval.inputs.files.sources import source_files
+    from clfeval.io.files.sources import source_files
 
     input_files = source_files(*inputs)
     if sum(map(is_standard_output, targets.values())) > 1:

@@ -4,10 +4,10 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from clfeval.base.errors import InputError, listing, option, plural
-from clfeval.base.escaping import printable
 from clfeval.cli.outputs import check_targets, is_standard_output
 from clfeval.cli.streams import emit
+from clfeval.core.errors import InputError, listing, option, plural
+from clfeval.core.escaping import printable
 
 app = typer.Typer(
     no_args_is_help=True, help="Learn a map from scores to better probabilities, and apply it."
@@ -69,8 +69,8 @@ def fit(
     sheet: Sheet = None,
 ) -> None:
     """Fit a calibrator to rows that the model was not trained on, and save it."""
-    from clfeval.inputs.reading import read_dataset
-    from clfeval.inputs.request import Request, find_parts, open_frame
+    from clfeval.io.reading import read_dataset
+    from clfeval.io.request import Request, find_parts, open_frame
     from clfeval.recalibration.methods import METHODS
 
     check_targets({"output": output}, [file])
@@ -88,22 +88,26 @@ def fit(
     )
     frame = open_frame(file, sheet)
     rows = read_dataset(request, frame)
-    study, parts = rows.study, find_parts(request, frame).scores
+    schema, parts = rows.schema, find_parts(request, frame).scores
     names = [str(part.name) for each in parts.values() for part in each]
-    if study.task == "multilabel" or len(parts) > 1 or (study.task == "binary" and len(names) > 1):
+    if (
+        schema.task == "multilabel"
+        or len(parts) > 1
+        or (schema.task == "binary" and len(names) > 1)
+    ):
         raise InputError(
             f"A calibrator is for one column of truth and one model. Give one {option('truth')}, "
             f"and for two classes the positive one's {option('score')} alone"
         )
     if len(names) > 1:
-        own = list(study.models[0].columns.classes)
-        names = [names[own.index(name)] for name in study.classes]
+        own = list(schema.models[0].columns.classes)
+        names = [names[own.index(name)] for name in schema.classes]
     calibrator = METHODS[method](**taken, **rates).fit_dataset(rows, columns=names)
     calibrator.save(output)
     kind = {"probability": "probabilities", "logit": "logits", "rank": "raw scores"}
     _say(
-        *study.notes,
-        f"Fitted {method} to {plural(study.rows, 'row')} of {kind[calibrator.score_kind_]}, "
+        *schema.notes,
+        f"Fitted {method} to {plural(schema.rows, 'row')} of {kind[calibrator.score_kind_]}, "
         f"and saved it to {output}.",
         beside=output,
     )
@@ -128,10 +132,10 @@ def apply(
     """Write a copy of a file, with every row and column, and the calibrated probability added."""
     import numpy as np
 
-    from clfeval.inputs.files import open_file
-    from clfeval.inputs.numbers import check_finite, to_numbers
-    from clfeval.inputs.origin import Origin
-    from clfeval.inputs.request import Request, find_parts
+    from clfeval.io.files import open_file
+    from clfeval.io.numbers import check_finite, to_numbers
+    from clfeval.io.origin import Origin
+    from clfeval.io.request import Request, find_parts
     from clfeval.recalibration.methods import load_calibrator
 
     check_targets({"output": output}, [file, calibrator])

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from clfeval.base.errors import InputError
+from clfeval.core.errors import InputError
 
 
 def prepare_streams() -> None:

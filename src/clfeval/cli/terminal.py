@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from clfeval.base.progress import listener
+from clfeval.core.progress import listener
 
 # Quick runs end before any bar appears.
 _QUIET_SECONDS = 1.0

@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from clfeval.analysis import backtest as tests
-from clfeval.analysis.bands import Bands, cut_into_bands, distinct_scores, thresholds_missed
-from clfeval.analysis.gains import gains as gain_columns
-from clfeval.base.arrays import Array
-from clfeval.base.errors import InputError, option
+from clfeval.analyses import backtest as tests
+from clfeval.analyses.bins import Bands, cut_into_bands, distinct_scores, thresholds_missed
+from clfeval.analyses.gains import gains as gain_columns
+from clfeval.analyses.selection import Selection
+from clfeval.core.arrays import Array
+from clfeval.core.errors import InputError, option
+from clfeval.core.schema import Schema
 from clfeval.evaluation.cuts import (
     check_table_size,
     read_bands,
@@ -20,51 +22,49 @@ from clfeval.evaluation.cuts import (
     with_segments,
 )
 from clfeval.evaluation.decisions import with_probabilities
-from clfeval.evaluation.selecting import Selection
 from clfeval.evaluation.tables import labelled
 from clfeval.inference.intervals import FEW_CLUSTERS
-from clfeval.inference.source import View, two_class_problem
-from clfeval.inputs.dataset import Study
+from clfeval.inference.views import View, two_class_problem
 
 if TYPE_CHECKING:
-    from clfeval.evaluation.result import Evaluation
+    from clfeval.api.evaluation import Evaluation
 
 # Up to this many distinct probabilities are taken to be a rating scale.
 MOST_GRADES = 50
 
 
-def score_range(bands: Bands, study: Study) -> dict[str, pl.Series]:
+def score_range(bands: Bands, schema: Schema) -> dict[str, pl.Series]:
     """The least and greatest score in each band."""
-    low, high = (bands.best, bands.worst) if study.lower else (bands.worst, bands.best)
-    return {"min_score": shown_scores(low, study), "max_score": shown_scores(high, study)}
+    low, high = (bands.best, bands.worst) if schema.lower else (bands.worst, bands.best)
+    return {"min_score": shown_scores(low, schema), "max_score": shown_scores(high, schema)}
 
 
 def gains_table(
     selections: Sequence[Selection], bands: int = 10, edges: Any = None, by_segment: bool = False
 ) -> pl.DataFrame:
     """`ev.gains()` in Polars."""
-    study, tables = selections[0].source.study, []
-    cuts = read_bands(bands, edges, study.grades)
-    splits = (False, True) if by_segment and study.segments else (False,)
+    schema, tables = selections[0].backend.schema, []
+    cuts = read_bands(bands, edges, schema.grades)
+    splits = (False, True) if by_segment and schema.segments else (False,)
     check_table_size(
-        len(selections) * (1 + by_segment * len(study.segments)),
+        len(selections) * (1 + by_segment * len(schema.segments)),
         bands if cuts is None else len(cuts) + 1,
     )
     for chosen in selections:
         for split in splits:
-            ranking = chosen.source.ranking(chosen.view("a gains table"), split)
+            ranking = chosen.backend.ranking(chosen.view("a gains table"), split)
             found = cut_into_bands(ranking, bands, cuts)
             columns = gain_columns(found)
-            columns |= {k: sizes(columns[k], study) for k in ("rows", "positives", "negatives")}
-            leading = {"band": found.band.astype(np.int64) + 1, **score_range(found, study)}
+            columns |= {k: sizes(columns[k], schema) for k in ("rows", "positives", "negatives")}
+            leading = {"band": found.band.astype(np.int64) + 1, **score_range(found, schema)}
             table = labelled(chosen, leading | columns)
-            tables.append(with_segments(table, study, found.segment) if split else table)
+            tables.append(with_segments(table, schema, found.segment) if split else table)
     return stacked(tables)
 
 
 def usual_gains(ev: "Evaluation") -> dict[str, pl.DataFrame]:
     """The deciles of all rows, which a binary task's result holds unless told otherwise."""
-    scored = any(model.kind for model in ev.study.models)
+    scored = any(model.kind for model in ev.schema.models)
     unasked = ev.task == "binary" and ev.settings.metrics is None and "gains" not in ev.extras
     return {"gains": gains_table(ev.select_each())} if scored and unasked else {}
 
@@ -105,9 +105,9 @@ def _grade_of_rows(
 def _tested(
     chosen: Selection, view: View, grades: Bands, names: pl.Series, split: bool = False
 ) -> pl.DataFrame:
-    study, size = chosen.source.study, tests.effective_rows(grades)
+    schema, size = chosen.backend.schema, tests.effective_rows(grades)
     note = np.full(len(size), None)
-    if study.clusters is not None:
+    if schema.clusters is not None:
         positive, grade = _grade_of_rows(chosen, view, grades, split)
         effect, clusters = tests.cluster_effects(chosen.rows("it"), positive, grade, grades)
         size = np.where(clusters < 3, np.nan, size / effect)
@@ -116,9 +116,9 @@ def _tested(
     jeffreys, binomial = tests.p_values(grades, size)
     columns = {
         "grade": names,
-        **score_range(grades, study),
-        "rows": sizes(grades.weight, study),
-        "defaults": sizes(grades.pos, study),
+        **score_range(grades, schema),
+        "rows": sizes(grades.weight, schema),
+        "defaults": sizes(grades.pos, schema),
         "default_rate": grades.pos / grades.weight,
         "mean_probability": tests.mean_probability(grades),
         "effective_rows": size,
@@ -133,17 +133,17 @@ def backtest_table(
     selections: Sequence[Selection], bands: int | None = None, edges: Any = None
 ) -> pl.DataFrame:
     """`ev.backtest()` in Polars."""
-    study, tables = selections[0].source.study, []
+    schema, tables = selections[0].backend.schema, []
     cuts = read_bands(10 if bands is None else bands, edges, [])
     if cuts is not None and (cuts[0] < 0 or cuts[-1] > 1):
         raise InputError(f"A back-test's {option('edges')} are probabilities. Write 5% as 0.05")
-    split = bands is None and cuts is None and bool(study.segments)
+    split = bands is None and cuts is None and bool(schema.segments)
     for chosen in selections:
         view = chosen.view("a back-test", probabilities=True)
-        ranking = chosen.source.ranking(view, split)
+        ranking = chosen.backend.ranking(view, split)
         if split:
             grades = cut_into_bands(ranking, 1, expected=True)
-            names = pl.Series(study.segments).gather(grades.segment)
+            names = pl.Series(schema.segments).gather(grades.segment)
         else:
             usual = MOST_GRADES if distinct_scores(ranking) <= MOST_GRADES else 10
             grades = cut_into_bands(ranking, bands or usual, cuts, expected=True)

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from clfeval.base.arrays import Array
-from clfeval.base.errors import InputError, option
-from clfeval.inputs.dataset import Study
-from clfeval.inputs.thresholds import threshold_number
+from clfeval.core.arrays import Array
+from clfeval.core.errors import InputError, option
+from clfeval.core.schema import Schema
+from clfeval.io.thresholds import threshold_number
 
 MOST_BANDS = 10_000
 MOST_TABLE_ROWS = 20_000_000
@@ -22,6 +22,8 @@ def read_cuts(values: Any, keyword: str, grades: list[str]) -> Array:
     found = [threshold_number(each, grades, keyword) for each in (values if several else [values])]
     if not found:
         raise InputError(f"{option(keyword)} is empty. Give at least one value")
+    if all(isinstance(cut, int) and 0 <= cut < 2**64 for cut in found) and max(found) >= 2**63:
+        return np.array(found, np.uint64)  # NumPy would take a float for small and long together.
     cuts = np.array(found)
     return cuts if cuts.dtype.kind in "iuf" else cuts.astype(np.float64)
 
@@ -50,22 +52,22 @@ def check_table_size(tables: int, bands: int) -> None:
         )
 
 
-def shown_scores(scores: Array, study: Study) -> pl.Series:
+def shown_scores(scores: Array, schema: Schema) -> pl.Series:
     """Scores as a column; grades by name."""
-    if study.grades:
-        return pl.Series(study.grades).gather(scores.astype(np.int64))
+    if schema.grades:
+        return pl.Series(schema.grades).gather(scores.astype(np.int64))
     narrow = scores.dtype.kind == "f" and scores.itemsize != 4
     return pl.Series(scores.astype(np.float64, copy=False) if narrow else scores)
 
 
-def sizes(weights: Array, study: Study) -> Array:
+def sizes(weights: Array, schema: Schema) -> Array:
     """Numbers of rows as integers; summed sampling weights as they are."""
-    return weights if study.weighted else weights.astype(np.int64)
+    return weights if schema.weighted else weights.astype(np.int64)
 
 
-def with_segments(table: pl.DataFrame, study: Study, codes: Array) -> pl.DataFrame:
+def with_segments(table: pl.DataFrame, schema: Schema, codes: Array) -> pl.DataFrame:
     """The table with each row's segment named."""
-    return table.with_columns(segment=pl.Series(study.segments).gather(codes))
+    return table.with_columns(segment=pl.Series(schema.segments).gather(codes))
 
 
 def stacked(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:

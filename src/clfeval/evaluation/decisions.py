@@ -8,21 +8,21 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from clfeval.analysis import decision
-from clfeval.analysis import thresholds as cutting
-from clfeval.analysis.bands import distinct_scores
-from clfeval.analysis.thresholds import Goal, Limit, cost
-from clfeval.base.errors import InputError, listing, option
-from clfeval.evaluation.choice import Search, ThresholdChoice
+from clfeval.analyses import decision_curve as decision
+from clfeval.analyses.bins import distinct_scores
+from clfeval.analyses.estimate_store import Names
+from clfeval.analyses.selection import Selection
+from clfeval.analyses.thresholds import search as cutting
+from clfeval.analyses.thresholds.choice import Search, ThresholdChoice
+from clfeval.analyses.thresholds.search import Goal, Limit, cost
+from clfeval.core.errors import InputError, listing, option
 from clfeval.evaluation.cuts import MOST_BANDS, read_cuts, shown_scores, sizes, stacked
-from clfeval.evaluation.figures import Names
-from clfeval.evaluation.selecting import Selection
 from clfeval.evaluation.tables import labelled
 from clfeval.metrics.declaration import Metric
 from clfeval.metrics.registry import METRICS
 
 if TYPE_CHECKING:
-    from clfeval.evaluation.result import Evaluation
+    from clfeval.api.evaluation import Evaluation
 
 MOST_THRESHOLD_VALUES = 500_000_000
 MOST_FOLDS = 100
@@ -63,8 +63,8 @@ def threshold_table(
     selections: Sequence[Selection], metrics: Sequence[Metric], at: Any = None
 ) -> pl.DataFrame:
     """`ev.thresholds()` in Polars. Only models with probabilities get net benefit."""
-    tables, study = [], selections[0].source.study
-    cuts = None if at is None else read_cuts(at, "at", study.grades)
+    tables, schema = [], selections[0].backend.schema
+    cuts = None if at is None else read_cuts(at, "at", schema.grades)
     for chosen in selections:
         ranking, model = chosen.ranking("a table of thresholds"), chosen.model
         points = distinct_scores(ranking) if cuts is None else len(cuts)
@@ -75,12 +75,12 @@ def threshold_table(
             )
         own = [each for each in metrics if model.has_probabilities or not _takes_risk(each)]
         columns: dict[str, Any] = cutting.threshold_table(ranking, own, model.kind or "rank", cuts)
-        columns |= {name: sizes(columns[name], study) for name in OUTCOMES if name in columns}
+        columns |= {name: sizes(columns[name], schema) for name in OUTCOMES if name in columns}
         scores = columns.pop("threshold")
-        if not study.grades:
-            leading = {"threshold": shown_scores(scores, study)}
+        if not schema.grades:
+            leading = {"threshold": shown_scores(scores, schema)}
         else:
-            grade = pl.Series(scores).replace_strict(dict(enumerate(study.grades)), default=None)
+            grade = pl.Series(scores).replace_strict(dict(enumerate(schema.grades)), default=None)
             leading = {"threshold": scores, "grade": grade}
         tables.append(labelled(chosen, leading | columns))
     return stacked(tables)
@@ -184,7 +184,7 @@ def choose_threshold(
     goal = Goal(find(maximize or minimize or "cost"), 1 if maximize else -1, limits)
     usual = [each for each in label_metrics(ev) if not _takes_risk(each)]
     metrics = [*usual, *priced, *(limit.metric for limit in limits), goal.metric]
-    search = Search(selections[0].source, goal, metrics, folds or None, ev.settings.intervals)
+    search = Search(selections[0].backend, goal, metrics, folds or None, ev.settings.intervals)
     return ThresholdChoice(search, selections)
 
 
@@ -229,7 +229,7 @@ def decision_curve_table(
         )
     views = [chosen.view("a decision curve", probabilities=True) for chosen in selections]
     return stacked(
-        labelled(chosen, decision.decision_curve(chosen.source, view, at * 1.0, confidence))
+        labelled(chosen, decision.decision_curve(chosen.backend, view, at * 1.0, confidence))
         for chosen, view in zip(selections, views, strict=True)
     )
 

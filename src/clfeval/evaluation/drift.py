@@ -9,21 +9,21 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 import polars as pl
 
-from clfeval.analysis.bands import cut_into_bands
-from clfeval.analysis.stability import Shares, edges_of, psi_terms, shares_between, shares_of
-from clfeval.base.errors import InputError, listing, option, plural, suggestion
+from clfeval.analyses.bins import cut_into_bands
+from clfeval.analyses.selection import Selection, model_number, position
+from clfeval.analyses.stability import Shares, edges_of, psi_terms, shares_between, shares_of
+from clfeval.core.errors import InputError, listing, option, plural, suggestion
+from clfeval.core.schema import Schema
 from clfeval.evaluation.banded import score_range
 from clfeval.evaluation.cuts import check_table_size, read_bands, sizes, stacked, with_segments
-from clfeval.evaluation.selecting import Selection, model_number, position
 from clfeval.evaluation.tables import labelled
-from clfeval.inference.source import MemorySource, Source
-from clfeval.inputs.dataset import Study
-from clfeval.inputs.frame import Frame, MemoryFrame
-from clfeval.inputs.reference import read_reference
-from clfeval.inputs.request import open_frame
+from clfeval.inference.views import Backend, MemoryBackend
+from clfeval.io.frame import Frame, MemoryFrame
+from clfeval.io.reference import read_reference
+from clfeval.io.request import open_frame
 
 if TYPE_CHECKING:
-    from clfeval.evaluation.result import Evaluation
+    from clfeval.api.evaluation import Evaluation
 
 _WHAT = "stability"
 _ONE_BAND = "The reference makes only one band, so no shift can show"
@@ -38,40 +38,40 @@ def stability_table(
     per_band: bool = True,
 ) -> pl.DataFrame:
     """`ev.stability()` in Polars: each selection, and its segments, against its reference."""
-    study, tables = selections[0].source.study, []
-    given = read_bands(bands, edges, study.grades)
+    schema, tables = selections[0].backend.schema, []
+    given = read_bands(bands, edges, schema.grades)
     check_table_size(
-        len(selections) * (1 + len(study.segments)), bands if given is None else len(given) + 1
+        len(selections) * (1 + len(schema.segments)), bands if given is None else len(given) + 1
     )
     for chosen, reference in zip(selections, references, strict=True):
         found = cut_into_bands(reference.ranking(_WHAT), bands, given)
-        cuts = edges_of(found, study.lower) if given is None else given
+        cuts = edges_of(found, schema.lower) if given is None else given
         base = shares_of(found, 1, len(cuts) + 1)
         # With given edges, the reference may have no scores in a band.
         entry = pl.Series([None] * (len(cuts) + 1), dtype=pl.Int64)
         entry = entry.scatter(found.band, np.arange(len(found.band)))
-        ranges = {name: each.gather(entry) for name, each in score_range(found, study).items()}
+        ranges = {name: each.gather(entry) for name, each in score_range(found, schema).items()}
         # All rows include a reference that is one of their segments.
-        inside = reference.segment is not None and bool(study.segments)
-        for split in (False, True)[inside : 1 + bool(study.segments)]:
-            now = shares_between(chosen.source.ranking(chosen.view(_WHAT), split), cuts)
-            table = _compared(chosen, reference.source.study, now, base, ranges, per_band)
+        inside = reference.segment is not None and bool(schema.segments)
+        for split in (False, True)[inside : 1 + bool(schema.segments)]:
+            now = shares_between(chosen.backend.ranking(chosen.view(_WHAT), split), cuts)
+            table = _compared(chosen, reference.backend.schema, now, base, ranges, per_band)
             if split:
                 codes = np.arange(len(now.weight)).repeat(len(table) // len(now.weight))
-                table = with_segments(table, study, codes)
+                table = with_segments(table, schema, codes)
             tables.append(table.filter(pl.col("segment") != reference.segment) if inside else table)
     return stacked(tables)
 
 
 def _compared(
     chosen: Selection,
-    other: Study,
+    other: Schema,
     now: Shares,
     base: Shares,
     ranges: Mapping[str, pl.Series],
     per_band: bool,
 ) -> pl.DataFrame:
-    study, terms = chosen.source.study, psi_terms(now, base)
+    schema, terms = chosen.backend.schema, psi_terms(now, base)
     segments, bands = terms.shape
     empty = (now.weight == 0) != (base.weight == 0)
     gaps = f"Dropped {plural(other.dropped, 'row')} of the reference" if other.dropped else None
@@ -84,7 +84,7 @@ def _compared(
             "band": band + 1,
             **{name: each.gather(band) for name, each in ranges.items()},
             "reference_rows": sizes(base.weight[0, band], other),
-            "rows": sizes(now.weight.ravel(), study),
+            "rows": sizes(now.weight.ravel(), schema),
             "reference_share": base.share[0, band],
             "share": now.share.ravel(),
             "term": terms.ravel(),
@@ -94,47 +94,47 @@ def _compared(
     else:
         columns = {
             "reference_rows": sizes(base.weight.sum(axis=1).repeat(segments), other),
-            "rows": sizes(now.weight.sum(axis=1), study),
+            "rows": sizes(now.weight.sum(axis=1), schema),
             "psi": terms.sum(axis=1),
             "note": notes.gather(empty.any(axis=1).astype(np.uint32)),
         }
     return labelled(chosen, columns)
 
 
-def _counterpart(chosen: Selection, source: Source) -> Selection:
+def _counterpart(chosen: Selection, backend: Backend) -> Selection:
     """The same model and class in another evaluation."""
-    study, other = chosen.source.study, source.study
-    alone = len(other.models) == 1 == len(study.models)
+    schema, other = chosen.backend.schema, backend.schema
+    alone = len(other.models) == 1 == len(schema.models)
     number = 0 if alone else model_number(other, chosen.model.name)
     ways = [
         (each.lower, each.grades, each.task, model.kind == "logit")
-        for each, model in ((study, chosen.model), (other, other.models[number]))
+        for each, model in ((schema, chosen.model), (other, other.models[number]))
     ]
     if ways[0] != ways[1]:
         raise InputError(
             "The reference's scores were taken in another way. Evaluate both with the same "
             "task, direction, grades and kind of score"
         )
-    if study.task == "binary" and study.classes[1] == other.classes[0]:
+    if schema.task == "binary" and schema.classes[1] == other.classes[0]:
         raise InputError(
-            f"The reference's positive class is {other.classes[1]!r}, not {study.classes[1]!r}. "
+            f"The reference's positive class is {other.classes[1]!r}, not {schema.classes[1]!r}. "
             f"Evaluate both with the same {option('positive')}"
         )
-    return _same_class(chosen, source, number)
+    return _same_class(chosen, backend, number)
 
 
-def _same_class(chosen: Selection, source: Source, model: int) -> Selection:
+def _same_class(chosen: Selection, backend: Backend, model: int) -> Selection:
     """By name, since a reference's classes may be in another order."""
     name = chosen.labels["class"]
-    class_ = None if name is None else position(name, source.study.classes, "class")
-    return Selection(source, model, class_, None)
+    class_ = None if name is None else position(name, backend.schema.classes, "class")
+    return Selection(backend, model, class_, None)
 
 
 def _read(
     reference: Any, selections: Sequence[Selection], missing: Literal["error", "drop"]
 ) -> list[Selection]:
     """Each selection's counterpart in a path, a dataframe, a dict of columns or an array."""
-    study = selections[0].source.study
+    schema = selections[0].backend.schema
     models = {chosen.number: chosen.model.name for chosen in selections}
     frame: Frame
     if isinstance(reference, str | os.PathLike | Mapping) or hasattr(reference, "columns"):
@@ -148,10 +148,10 @@ def _read(
         )
     sources = {}
     for number, name in models.items():
-        columns = list(study.models[number].columns.scores) or [name]
+        columns = list(schema.models[number].columns.scores) or [name]
         if name in frame.columns and not set(columns) <= set(frame.columns):
             columns = [name]
-        sources[number] = MemorySource(read_reference(frame, study, number, columns, missing))
+        sources[number] = MemoryBackend(read_reference(frame, schema, number, columns, missing))
     return [_same_class(chosen, sources[chosen.number], 0) for chosen in selections]
 
 
@@ -179,8 +179,8 @@ def stability(
     """
     if (reference is None) == (reference_segment is None):
         raise InputError(f"Give one of {option('reference')} and {option('reference_segment')}")
-    named = isinstance(reference, str) and reference in self.study.segments
-    several = isinstance(reference, tuple) and len(reference) == len(self.study.by) > 1
+    named = isinstance(reference, str) and reference in self.schema.segments
+    several = isinstance(reference, tuple) and len(reference) == len(self.schema.by) > 1
     if named or several or isinstance(reference, int | float | date | np.number):
         reference_segment = reference
     selections = self.select_each(model, segment, class_)
@@ -188,7 +188,7 @@ def stability(
     if reference_segment is not None:
         references = self.select_each(model, reference_segment, class_)
     elif isinstance(reference, type(self)):
-        references = [_counterpart(chosen, reference.source) for chosen in selections]
+        references = [_counterpart(chosen, reference.backend) for chosen in selections]
     else:
         try:
             references = _read(reference, selections, missing)

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 import polars as pl
 
-from clfeval.analysis import curves
-from clfeval.base.arrays import Array, ratio
-from clfeval.base.errors import InputError, check_choice, option
-from clfeval.evaluation.selecting import Selection, class_needed
-from clfeval.inference.count_readings import CountReader
-from clfeval.inference.units import Units
+from clfeval.analyses.ranking import points as curves
+from clfeval.analyses.selection import Selection, class_needed
+from clfeval.core.arrays import Array, ratio
+from clfeval.core.errors import InputError, check_choice, option
+from clfeval.inference.count_statistics import CountStatistics
+from clfeval.inference.design import SamplingDesign
 
 if TYPE_CHECKING:
-    from clfeval.evaluation.result import Evaluation
+    from clfeval.api.evaluation import Evaluation
 
 
 def labelled(chosen: Selection, columns: Mapping[str, Any]) -> pl.DataFrame:
@@ -23,25 +23,25 @@ def labelled(chosen: Selection, columns: Mapping[str, Any]) -> pl.DataFrame:
     return pl.DataFrame(dict(columns)).select(*names, pl.all())
 
 
-def count_reader(chosen: Selection) -> CountReader:
+def count_reader(chosen: Selection) -> CountStatistics:
     if chosen.model.labels is None:
         raise InputError(
             f"Model {chosen.model.name!r} has no predicted labels. "
             f"Give {option('threshold')} or {option('prediction')}"
         )
-    return CountReader(Units(chosen.source.table, False), chosen.number)
+    return CountStatistics(SamplingDesign(chosen.backend.table, False), chosen.number)
 
 
 def confusion_cells(chosen: Selection) -> tuple[Array, list[str]]:
     """The matrix with the truth on its rows, and its classes."""
-    study, reader = chosen.source.study, count_reader(chosen)
-    if study.task == "multiclass" and chosen.class_ is None:
-        return reader.matrix()[0], study.classes
-    if study.task == "multilabel" and chosen.class_ is None:
-        raise class_needed(study, "a confusion matrix")
+    schema, reader = chosen.backend.schema, count_reader(chosen)
+    if schema.task == "multiclass" and chosen.class_ is None:
+        return reader.matrix()[0], schema.classes
+    if schema.task == "multilabel" and chosen.class_ is None:
+        raise class_needed(schema, "a confusion matrix")
     tp, fp, fn, tn = reader.counts[0, chosen.class_ or 0]
     name = chosen.labels["class"]
-    return np.array([[tn, fp], [fn, tp]]), study.classes if name is None else [f"not {name}", name]
+    return np.array([[tn, fp], [fn, tp]]), schema.classes if name is None else [f"not {name}", name]
 
 
 def confusion(
@@ -58,7 +58,7 @@ def confusion(
     """
     check_choice("normalize", normalize, (None, "true", "pred", "all"))
     chosen = self.select(model, segment, class_)
-    whole = np.float64 if self.study.weighted else np.int64
+    whole = np.float64 if self.schema.weighted else np.int64
     if self.task == "multilabel" and class_ is None and normalize is None:
         cells = (each.astype(whole) for each in count_reader(chosen).counts[0])
         columns = dict(zip(("tp", "fp", "fn", "tn"), cells, strict=True))
@@ -78,10 +78,10 @@ def confusion(
 
 def confused_pair_table(chosen: Selection, top: int) -> pl.DataFrame:
     """`ev.confused_pairs()` in Polars. It never builds the full matrix."""
-    study, reader = chosen.source.study, count_reader(chosen)
-    if study.task != "multiclass":
+    schema, reader = chosen.backend.schema, count_reader(chosen)
+    if schema.task != "multiclass":
         raise InputError("Confused pairs need three classes or more. Use ev.confusion()")
-    rows, classes = reader.rows, pl.Series(study.classes)
+    rows, classes = reader.rows, pl.Series(schema.classes)
     wrong = np.flatnonzero(rows.truth != reader.predicted)
     codes = rows.truth[wrong] * np.int64(len(classes)) + reader.predicted[wrong]
     pairs, pair = np.unique(codes, return_inverse=True)
@@ -92,7 +92,7 @@ def confused_pair_table(chosen: Selection, top: int) -> pl.DataFrame:
         {
             "truth": classes.gather(truth),
             "predicted": classes.gather(predicted),
-            "rows": sizes[worst].astype(np.float64 if study.weighted else np.int64),
+            "rows": sizes[worst].astype(np.float64 if schema.weighted else np.int64),
             "share_of_class": sizes[worst] / reader.counts.positives[0, truth],
         }
     )

@@ -7,21 +7,21 @@ from typing import TypeAlias
 
 import numpy as np
 
-from clfeval.base.arrays import Array, dot, ratio, ratio_or_zero
-from clfeval.base.blockwise import fill, totals
-from clfeval.base.progress import advance
-from clfeval.base.threads import BLOCK, blocks, thread_map
+from clfeval.core.arrays import Array, dot, ratio, ratio_or_zero
+from clfeval.core.blockwise import fill, totals
+from clfeval.core.dataset import Dataset
+from clfeval.core.progress import advance
+from clfeval.core.threads import BLOCK, blocks, thread_map
 from clfeval.inference.folds import distinct_rows
 from clfeval.inference.intervals import Estimates
-from clfeval.inference.measuring import measure
-from clfeval.inference.source import Source, View, class_weights, per_row, sort_view
-from clfeval.inputs.dataset import Dataset
+from clfeval.inference.statistics import measure
+from clfeval.inference.views import Backend, View, class_weights, per_row, sort_view
 from clfeval.metrics.declaration import Metric
 from clfeval.summaries.mean import Mean
 from clfeval.summaries.ranking import Ranking
 from clfeval.summaries.sorted_rows import SortedRows
 
-Reader: TypeAlias = Callable[[Source], Sequence[Array]]
+Reader: TypeAlias = Callable[[Backend], Sequence[Array]]
 
 _JACKKNIFE_GROUPS = 200
 # Poisson(1) in 256ths, rounded so that its mean and variance stay exactly 1. The last is for 5.
@@ -80,8 +80,8 @@ class Resampler:
         return self._weights(self.copies - left_out)
 
     def _run(self, draw: Callable[[slice], Array], runs: int, read: Reader) -> list[Array]:
-        study = self.rows.study
-        width = max(len(self.rows), len(study.classes) ** 2 * max(1, len(study.segments)))
+        schema = self.rows.schema
+        width = max(len(self.rows), len(schema.classes) ** 2 * max(1, len(schema.segments)))
         batches = blocks(runs, max(1, min(250, 8 * BLOCK // width)))
 
         def run(at: slice) -> Sequence[Array]:
@@ -119,10 +119,10 @@ def values_of(pairs: Sequence[tuple[int, Metric]], split: bool) -> Reader:
     by_model: dict[int, list[Metric]] = {}
     for model, metric in pairs:
         by_model.setdefault(model, []).append(metric)
-    return lambda source: [
-        reading.value
+    return lambda backend: [
+        statistic.value
         for model, metrics in by_model.items()
-        for reading in measure(source, model, metrics, split, variances=False)
+        for statistic in measure(backend, model, metrics, split, variances=False)
     ]
 
 
@@ -132,7 +132,7 @@ class _Reweighted:
     rows = None
 
     def __init__(self, resampler: Resampler, weight: Array) -> None:
-        self.resampler, self.weight, self.study = resampler, weight, resampler.rows.study
+        self.resampler, self.weight, self.schema = resampler, weight, resampler.rows.schema
 
     @property
     def table(self) -> Dataset:
@@ -148,7 +148,7 @@ class _Reweighted:
         if view.pooling == "balanced":
             weight = ratio_or_zero(weight, class_weights(rows, split, weight))
         elif view.pooling == "micro":
-            weight = weight.repeat(len(self.study.classes), axis=-1)
+            weight = weight.repeat(len(self.schema.classes), axis=-1)
         return known[plain, split].reweighted(weight)
 
     def mean(self, model: int, metric: Metric, split: bool = False) -> Mean:
@@ -157,7 +157,7 @@ class _Reweighted:
             values = fill(per_row(rows, model, metric), len(rows), np.float64)
             known[model, metric] = np.stack([~np.isnan(values), np.nan_to_num(values)])
         if split and rows.segment is not None:
-            groups = len(self.study.segments)
+            groups = len(self.schema.segments)
             sums = [
                 totals(rows.segment, len(rows), groups, self.weight * v)
                 for v in known[model, metric]
@@ -166,7 +166,7 @@ class _Reweighted:
             sums = [dot(self.weight, v)[:, None] for v in known[model, metric]]
         return Mean(sums[0], sums[1], 0, 0, 0)
 
-    def segment(self, code: int) -> Source:
+    def segment(self, code: int) -> Backend:
         raise TypeError("a resample is read whole, or split by segment")
 
 

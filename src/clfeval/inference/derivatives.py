@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from clfeval.base.arrays import Array, Floats, ratio_or_zero
-from clfeval.base.threads import BLOCK, blocks
+from clfeval.core.arrays import Array, Floats, ratio_or_zero
+from clfeval.core.threads import BLOCK, blocks
 from clfeval.metrics.declaration import Metric
 from clfeval.summaries.counts import ClassCounts, Counts
 

@@ -7,14 +7,14 @@ from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
-from clfeval.base.arrays import Array
-from clfeval.base.errors import InputError, check_choice, option
+from clfeval.core.arrays import Array
+from clfeval.core.dataset import Dataset
+from clfeval.core.errors import InputError, check_choice, option
 from clfeval.inference.bootstrap import Reader, Resampler, from_replicates, values_of
 from clfeval.inference.intervals import Estimates, closed_form, note_shortage
-from clfeval.inference.measuring import measure, table_units
-from clfeval.inference.reading import Reading
-from clfeval.inference.source import Source
-from clfeval.inputs.dataset import Dataset
+from clfeval.inference.statistic import Statistic
+from clfeval.inference.statistics import measure, table_design
+from clfeval.inference.views import Backend
 from clfeval.metrics.declaration import Metric
 
 Intervals: TypeAlias = Literal["auto", "bootstrap", "bca", "none"]
@@ -56,14 +56,14 @@ class IntervalSettings:
 
 
 def measure_pairs(
-    source: Source, pairs: Sequence[Pair], split: bool, variances: bool
-) -> list[Reading]:
+    backend: Backend, pairs: Sequence[Pair], split: bool, variances: bool
+) -> list[Statistic]:
     """The readings of pairs that are given model by model."""
     return [
-        replace(reading, influence=None)
+        replace(statistic, influence=None)
         for model in dict.fromkeys(model for model, _ in pairs)
-        for reading in measure(
-            source,
+        for statistic in measure(
+            backend,
             model,
             [metric for own, metric in pairs if own == model],
             split,
@@ -73,47 +73,49 @@ def measure_pairs(
 
 
 def estimate(
-    source: Source, pairs: Sequence[Pair], split: bool, settings: IntervalSettings
+    backend: Backend, pairs: Sequence[Pair], split: bool, settings: IntervalSettings
 ) -> list[Estimates]:
     """Estimates of the (model, metric) pairs, which are given model by model."""
-    readings = measure_pairs(source, pairs, split, settings.method != "none")
+    statistics = measure_pairs(backend, pairs, split, settings.method != "none")
     found = [
-        closed_form(m, r, settings.confidence) for (_, m), r in zip(pairs, readings, strict=True)
+        closed_form(m, r, settings.confidence) for (_, m), r in zip(pairs, statistics, strict=True)
     ]
     wanted = [k for k, (_, metric) in enumerate(pairs) if settings.resamples_for(metric)]
-    for members, resampler, why_not in resampling_plans(source, pairs, wanted, settings):
+    for members, resampler, unavailable_reason in resampling_plans(
+        backend, pairs, wanted, settings
+    ):
         if resampler is None:
             for k in members:
-                found[k].remark(found[k].method is None, why_not)
+                found[k].remark(found[k].method is None, unavailable_reason)
             continue
         read = values_of([pairs[k] for k in members], split)
-        values = [readings[k].value for k in members]
+        values = [statistics[k].value for k in members]
         for k, (own, replicates) in zip(
             members, resample(resampler, read, values, settings), strict=True
         ):
-            readings[k].freedom = table_units(source, split).freedom
-            found[k] = _mended(own, replicates, found[k], pairs[k][1], readings[k])
-    for (_, metric), reading, each in zip(pairs, readings, found, strict=True):
+            statistics[k].degrees_of_freedom = table_design(backend, split).degrees_of_freedom
+            found[k] = _correct_bootstrap(own, replicates, found[k], pairs[k][1], statistics[k])
+    for (_, metric), statistic, each in zip(pairs, statistics, found, strict=True):
         if settings.method != "none" and metric.interval != "none":
             each.remark(
                 each.method is None and not each.note.any(),
                 "No interval: it needs the rows in memory",
             )
         each.remark(np.isnan(each.value), f"Undefined: {metric.undefined}", drop_interval=True)
-        absent = np.isnan(each.value) & reading.absent
+        absent = np.isnan(each.value) & statistic.absent
         each.remark(absent, "Undefined: the class is in neither the truth nor the predictions")
     return found
 
 
 def resampling_plans(
-    source: Source, pairs: Sequence[Pair], wanted: Sequence[int], settings: IntervalSettings
+    backend: Backend, pairs: Sequence[Pair], wanted: Sequence[int], settings: IntervalSettings
 ) -> Iterator[tuple[list[int], Resampler | None, str]]:
     """The wanted pairs in groups that share a resampler, or a reason for having none."""
     of_labels = [k for k in wanted if pairs[k][1].summary in ("counts", "matrix")]
     for members in filter(None, (of_labels, sorted(set(wanted) - set(of_labels)))):
-        rows: Dataset | None = source.rows
-        if members is of_labels and not source.study.weighted:
-            rows = source.table
+        rows: Dataset | None = backend.rows
+        if members is of_labels and not backend.schema.weighted:
+            rows = backend.table
         elif members is of_labels and rows is not None:
             rows = replace(rows, scores=[None] * len(rows.scores))
         if rows is None:
@@ -153,12 +155,12 @@ def resample(
         yield from_replicates(value, own, settings.confidence, acceleration), own
 
 
-def _mended(
+def _correct_bootstrap(
     found: Estimates,
     replicates: Array,
     closed: Estimates,
     metric: Metric,
-    reading: Reading,
+    statistic: Statistic,
 ) -> Estimates:
     """Mend the bootstrap's known failures: a biased metric, and resamples that all agree."""
     value = found.value
@@ -166,9 +168,9 @@ def _mended(
         # The resamples overshoot the estimate much as the estimate overshoots the truth.
         middle = np.sort(replicates, axis=0)[len(replicates) // 2]
         shift = np.fmax(middle - value, 0)
-        found.low = np.maximum(found.low - shift - reading.bias, metric.bounds[0])
+        found.low = np.maximum(found.low - shift - statistic.bias, metric.bounds[0])
     found.low, found.high = np.minimum(found.low, value), np.maximum(found.high, value)
-    note_shortage(found, metric, reading)
+    note_shortage(found, metric, statistic)
     flat = found.high - found.low <= 1e-12 * np.abs(value)
     if closed.method is not None:
         found.low[flat], found.high[flat] = closed.low[flat], closed.high[flat]

@@ -1,14 +1,13 @@
 """A canonical order of the rows, so that random draws and folds ignore the order they came in."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
-from clfeval.base.arrays import Array
-from clfeval.base.blockwise import fill
-from clfeval.base.errors import InputError, plural
-from clfeval.inputs.dataset import Dataset
-from clfeval.summaries.sorting import sort_with_order
+from clfeval.core.arrays import Array
+from clfeval.core.dataset import Dataset
+from clfeval.core.errors import InputError, plural
+from clfeval.summaries.duplicates import group_duplicates
 
 
 def _columns(rows: Dataset) -> Iterator[Array]:
@@ -23,35 +22,9 @@ def _columns(rows: Dataset) -> Iterator[Array]:
         yield np.unique(np.ldexp(mantissa.round(13), exponent), return_inverse=True)[1]
 
 
-def alike(columns: Sequence[Array]) -> tuple[Array, Array]:
-    """An order of the rows, by a hash of their values, and where each run of equal rows starts."""
-    rows = len(columns[0])
-
-    def scramble(at: slice) -> Array:
-        state = np.zeros(at.stop - at.start, np.uint64)
-        for column in columns:
-            state ^= np.add(column[at], 0.0, dtype=np.float64).view(np.uint64)
-            if column.dtype.kind in "iu" and column.itemsize == 8:
-                # The last bits of a long integer, which the float has lost.
-                long = np.abs(column[at], dtype=np.float64) >= 2**53
-                state ^= (column[at].astype(np.uint64) << 20) * long
-            for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):  # SplitMix64's mixer
-                state ^= state >> 29
-                state *= multiplier
-        return state
-
-    hashes, order = sort_with_order(fill(scramble, rows, np.uint64), 64)
-    twins = np.flatnonzero(hashes[1:] == hashes[:-1])
-    for column in columns:
-        twins = twins[column[order[twins]] == column[order[twins + 1]]]
-    first = np.ones(rows, np.bool_)
-    first[twins + 1] = False
-    return order, np.flatnonzero(first)
-
-
 def distinct_rows(rows: Dataset) -> Dataset:
     """Each distinct row once, with its `count`, in the order of a hash of its values."""
-    order, starts = alike(list(_columns(rows)))
+    order, starts = group_duplicates(list(_columns(rows)))
     count = np.ones(len(rows)) if rows.count is None else rows.count[order]
     return rows.take(order[starts]).recounted(np.add.reduceat(count, starts))
 

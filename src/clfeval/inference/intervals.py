@@ -5,8 +5,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from clfeval.base.arrays import Array, Floats, ratio
-from clfeval.inference.reading import Reading
+from clfeval.core.arrays import Array, Floats, ratio
+from clfeval.inference.statistic import Statistic
 from clfeval.metrics.declaration import Metric
 
 FEW_ROWS = 10
@@ -47,19 +47,23 @@ def per_segment(values: Array, like: Array) -> Array:
     return values[:, None] if like.ndim == 2 else values
 
 
-def critical_value(confidence: float, freedom: Array | None = None) -> Floats:
+def critical_value(confidence: float, degrees_of_freedom: Array | None = None) -> Floats:
     """The normal quantile, or Student's where clusters give the degrees of freedom."""
-    if freedom is None:
+    if degrees_of_freedom is None:
         return NormalDist().inv_cdf((1 + confidence) / 2)
     from scipy.special import stdtrit
 
-    return stdtrit(np.maximum(freedom, 1), (1 + confidence) / 2)
+    return stdtrit(np.maximum(degrees_of_freedom, 1), (1 + confidence) / 2)
 
 
-def two_sided_p(z: Floats, freedom: Array | None = None) -> Floats:
+def two_sided_p(z: Floats, degrees_of_freedom: Array | None = None) -> Floats:
     from scipy.special import ndtr, stdtr
 
-    return 2 * (ndtr(-np.abs(z)) if freedom is None else stdtr(np.maximum(freedom, 1), -np.abs(z)))
+    return 2 * (
+        ndtr(-np.abs(z))
+        if degrees_of_freedom is None
+        else stdtr(np.maximum(degrees_of_freedom, 1), -np.abs(z))
+    )
 
 
 def wilson(share: Floats, size: Floats, z: Floats) -> tuple[Floats, Floats]:
@@ -70,20 +74,28 @@ def wilson(share: Floats, size: Floats, z: Floats) -> tuple[Floats, Floats]:
     return np.where(share <= 0, 0, middle - half), np.where(share >= 1, 1, middle + half)
 
 
-def closed_form(metric: Metric, reading: Reading, confidence: float) -> Estimates:
+def closed_form(metric: Metric, statistic: Statistic, confidence: float) -> Estimates:
     """The interval that the metric declares."""
-    found = Estimates.bare(value := reading.value)
-    if reading.variance is None:
+    found = Estimates.bare(value := statistic.value)
+    if statistic.variance is None:
         return found
-    freedom = None if reading.freedom is None else per_segment(reading.freedom, value)
-    z, error = critical_value(confidence, freedom), np.sqrt(reading.variance)
-    bottom, top = (0, reading.total) if metric.interval == "total" else metric.bounds
-    size = reading.size if freedom is None else np.minimum(reading.size, freedom + 1)
+    degrees_of_freedom = (
+        None
+        if statistic.degrees_of_freedom is None
+        else per_segment(statistic.degrees_of_freedom, value)
+    )
+    z, error = critical_value(confidence, degrees_of_freedom), np.sqrt(statistic.variance)
+    bottom, top = (0, statistic.total) if metric.interval == "total" else metric.bounds
+    size = (
+        statistic.size
+        if degrees_of_freedom is None
+        else np.minimum(statistic.size, degrees_of_freedom + 1)
+    )
     with np.errstate(all="ignore"):
         # Rounding leaves a trace of variance where there is none.
         error = np.where(error < 1e-12 * np.abs(value), 0, error)
         if metric.interval == "log":
-            centre = value if reading.centre is None else reading.centre
+            centre = value if statistic.centre is None else statistic.centre
             spread = np.exp(z * np.where(error > 0, error / centre, 1 / np.sqrt(size)))
             low, high = centre / spread, centre * spread
         elif metric.interval == "wald" or not np.isfinite(top - bottom).all():
@@ -93,8 +105,8 @@ def closed_form(metric: Metric, reading: Reading, confidence: float) -> Estimate
             share, variance = (value - bottom) / span, (error / span) ** 2
             informed = (variance > 0) & (share > 1e-12) & (share < 1 - 1e-12)
             implied = share * (1 - share) / variance
-            if freedom is not None and metric.interval == "wilson":
-                implied = np.minimum(implied, reading.size)
+            if degrees_of_freedom is not None and metric.interval == "wilson":
+                implied = np.minimum(implied, statistic.size)
             ends = wilson(share, np.where(informed, implied, size), z)
             if metric.interval == "delong":
                 odds, spread = (
@@ -104,22 +116,22 @@ def closed_form(metric: Metric, reading: Reading, confidence: float) -> Estimate
                 logit = (1 / (1 + spread / odds), 1 / (1 + 1 / (odds * spread)))
                 ends = np.where(informed, logit[0], ends[0]), np.where(informed, logit[1], ends[1])
             low, high = bottom + span * ends[0], bottom + span * ends[1]
-    found.low = np.maximum(np.minimum(low - reading.bias, value), bottom)
+    found.low = np.maximum(np.minimum(low - statistic.bias, value), bottom)
     found.high = np.minimum(np.maximum(high, value), top)
     found.std_error, found.method = error, _METHODS.get(metric.interval, "influence")
-    note_shortage(found, metric, reading)
+    note_shortage(found, metric, statistic)
     no_width = ~(found.low < found.high) & ~np.isnan(value) & (found.note == 0)
     found.remark(no_width, "No interval: the rows do not vary enough", drop_interval=True)
     return found
 
 
-def note_shortage(found: Estimates, metric: Metric, reading: Reading) -> None:
+def note_shortage(found: Estimates, metric: Metric, statistic: Statistic) -> None:
     """Say where there are too few rows or clusters for the interval to be trusted."""
-    if metric.interval not in ("wilson", "total") and reading.variance is not None:
-        size = np.asarray(reading.size) + 1e-9
+    if metric.interval not in ("wilson", "total") and statistic.variance is not None:
+        size = np.asarray(statistic.size) + 1e-9
         found.remark(size < FEW_ROWS, f"Rough interval: it rests on fewer than {FEW_ROWS} events")
         found.remark(size < 1.5, "No interval: it rests on one event or none", drop_interval=True)
-    if reading.freedom is not None:
-        clusters = per_segment(reading.freedom, found.value) + 1
+    if statistic.degrees_of_freedom is not None:
+        clusters = per_segment(statistic.degrees_of_freedom, found.value) + 1
         found.remark(clusters < FEW_CLUSTERS, f"Rough interval: fewer than {FEW_CLUSTERS} clusters")
         found.remark(clusters < 3, "No interval: fewer than 3 clusters", drop_interval=True)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clfeval.base.arrays import Array, ratio
+from clfeval.core.arrays import Array, ratio
 from clfeval.inference.bootstrap import Reader, values_of
 from clfeval.inference.estimating import IntervalSettings, resample, resampling_plans
 from clfeval.inference.intervals import (
@@ -15,10 +15,9 @@ from clfeval.inference.intervals import (
     per_segment,
     two_sided_p,
 )
-from clfeval.inference.measuring import measure
-from clfeval.inference.reading import Reading
-from clfeval.inference.source import Remote, Source
-from clfeval.metrics.agreement import accuracy
+from clfeval.inference.statistic import Statistic
+from clfeval.inference.statistics import measure
+from clfeval.inference.views import Backend, Remote
 from clfeval.metrics.declaration import Metric
 
 
@@ -28,7 +27,7 @@ class Difference(NamedTuple):
 
 
 def differences(
-    source: Source,
+    backend: Backend,
     model: int,
     baseline: int,
     metrics: Sequence[Metric],
@@ -38,31 +37,33 @@ def differences(
     """Model minus baseline, for each metric."""
     variances = settings.method != "none"
     ours, theirs = (
-        measure(source, each, metrics, split, variances=variances, by_row=True)
+        measure(backend, each, metrics, split, variances=variances, by_row=True)
         for each in (model, baseline)
     )
     paired = list(map(_paired_variance, ours, theirs))
-    if isinstance(source, Remote):
+    if isinstance(backend, Remote):
         left = [k for k, one in enumerate(ours) if paired[k] is None and one.variance is not None]
-        there = source.row_variances([model, baseline], [metrics[k] for k in left], split)
+        there = backend.row_variances([model, baseline], [metrics[k] for k in left], split)
         for k, remote in zip(left, there, strict=True):
             paired[k] = remote
     found = []
     for metric, one, other, variance in zip(metrics, ours, theirs, paired, strict=True):
         found.append(_closed_form(metric, one, other, variance, settings.confidence))
-        if _is_plain_accuracy(source, metric) and variances:
+        if _is_plain_accuracy(backend, metric) and variances:
             found[-1] = _mcnemar(found[-1].estimates, one)
 
     pairs = [(model, metric) for metric in metrics]
     wanted = [k for k, metric in enumerate(metrics) if settings.resamples_for(metric)]
-    for members, resampler, why_not in resampling_plans(source, pairs, wanted, settings):
+    for members, resampler, unavailable_reason in resampling_plans(
+        backend, pairs, wanted, settings
+    ):
         if resampler is None:
             for k in members:
-                found[k].estimates.remark(found[k].estimates.method is None, why_not)
+                found[k].estimates.remark(found[k].estimates.method is None, unavailable_reason)
             continue
         both = values_of([(each, metrics[k]) for each in (model, baseline) for k in members], split)
 
-        def read(resampled: Source, both: Reader = both) -> list[Array]:
+        def read(resampled: Backend, both: Reader = both) -> list[Array]:
             values = both(resampled)
             return [a - b for a, b in zip(values, values[len(values) // 2 :], strict=False)]
 
@@ -85,24 +86,26 @@ def differences(
     return found
 
 
-def _paired_variance(one: Reading, other: Reading) -> Array | None:
-    units, ours, theirs = one.units, one.influence, other.influence
-    if units is None or ours is None or theirs is None or one.variance is None:
+def _paired_variance(one: Statistic, other: Statistic) -> Array | None:
+    design, ours, theirs = one.design, one.influence, other.influence
+    if design is None or ours is None or theirs is None or one.variance is None:
         return None
     if one.value.ndim == 1:
-        return units.variance(ours(None) - theirs(None))
+        return design.variance(ours(None) - theirs(None))
     classes = range(one.value.shape[1])
-    return np.stack([units.variance(ours(k) - theirs(k)) for k in classes], axis=-1)
+    return np.stack([design.variance(ours(k) - theirs(k)) for k in classes], axis=-1)
 
 
 def _closed_form(
-    metric: Metric, one: Reading, other: Reading, variance: Array | None, confidence: float
+    metric: Metric, one: Statistic, other: Statistic, variance: Array | None, confidence: float
 ) -> Difference:
     found = Estimates.bare(value := one.value - other.value)
     if variance is None:
         return Difference(found, np.full(value.shape, np.nan))
-    freedom = None if one.freedom is None else per_segment(one.freedom, value)
-    z, span = critical_value(confidence, freedom), metric.bounds[1] - metric.bounds[0]
+    degrees_of_freedom = (
+        None if one.degrees_of_freedom is None else per_segment(one.degrees_of_freedom, value)
+    )
+    z, span = critical_value(confidence, degrees_of_freedom), metric.bounds[1] - metric.bounds[0]
     span = one.total if metric.interval == "total" else span
     # A biased metric's overshoot varies too, by about a third of its size, and is not shared.
     found.std_error = np.sqrt(variance + (one.bias**2 + other.bias**2) / 9)
@@ -118,20 +121,22 @@ def _closed_form(
     found.method = "delong" if metric.interval == "delong" else "influence"
     note_shortage(found, metric, one)
     found.remark(np.isinf(half), "No interval: no row tells the models apart", drop_interval=True)
-    return Difference(found, two_sided_p(ratio(z * np.clip(0, low, high), half), freedom))
+    return Difference(
+        found, two_sided_p(ratio(z * np.clip(0, low, high), half), degrees_of_freedom)
+    )
 
 
-def _is_plain_accuracy(source: Source, metric: Metric) -> bool:
-    study = source.study
-    plain = not study.weighted and study.clusters is None and study.task != "multilabel"
-    return plain and metric.formula is accuracy.formula and metric.average is None
+def _is_plain_accuracy(backend: Backend, metric: Metric) -> bool:
+    schema = backend.schema
+    plain = not schema.weighted and schema.clusters is None and schema.task != "multilabel"
+    return plain and "rows_right" in metric.traits and metric.average is None
 
 
-def _mcnemar(found: Estimates, reading: Reading) -> Difference:
+def _mcnemar(found: Estimates, statistic: Statistic) -> Difference:
     """The exact test on the rows that just one model gets right."""
     from scipy.special import betainc
 
-    rows = reading.size
+    rows = statistic.size
     lead = np.rint(np.abs(found.value) * rows)
     split = np.rint(rows**2 * found.std_error**2 + ratio(lead**2, rows))
     fewer = (split - lead) / 2

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from clfeval.base.arrays import Array, Floats, ratio
+from clfeval.core.arrays import Array, Floats, ratio
 from clfeval.metrics.averages import class_mean
 from clfeval.metrics.declaration import metric
 from clfeval.metrics.labels import recall
@@ -19,6 +19,7 @@ _ALL_ALIKE = "truth and predictions are all of one class"
     interval="wilson",
     whole_task=True,
     undefined="there are no rows",
+    traits=["rows_right"],
 )
 def accuracy(counts: Counts) -> Floats:
     """Share of rows predicted right: (TP + TN) / N. Multilabel: rows with every label right."""
@@ -32,6 +33,7 @@ def accuracy(counts: Counts) -> Floats:
     aliases=["error_rate"],
     whole_task=True,
     undefined="there are no rows",
+    traits=["pools_labels"],
 )
 def hamming_loss(counts: Counts) -> Floats:
     """Share of labels predicted wrong: (FP + FN) / N."""

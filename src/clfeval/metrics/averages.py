@@ -5,7 +5,7 @@ from math import isfinite, nan
 
 import numpy as np
 
-from clfeval.base.arrays import Floats, ratio
+from clfeval.core.arrays import Floats, ratio
 from clfeval.metrics.declaration import Metric
 from clfeval.summaries.counts import Counts
 

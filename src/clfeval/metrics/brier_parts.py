@@ -8,13 +8,13 @@ from math import inf
 
 import numpy as np
 
-from clfeval.base.arrays import Array, Floats, dot, ratio
-from clfeval.fits.isotonic import isotonic_blocks
+from clfeval.core.arrays import Array, Floats, dot, ratio
 from clfeval.metrics.calibration import NO_ROWS
 from clfeval.metrics.declaration import Influence, metric
 from clfeval.metrics.labels import ONE_CLASS
+from clfeval.summaries.fits.isotonic import isotonic_blocks
+from clfeval.summaries.rank_block import RankBlock
 from clfeval.summaries.ranking import Ranking
-from clfeval.summaries.stretch import Stretch
 
 _CORP = "Dimitriadis, Gneiting and Jordan 2021"
 
@@ -24,9 +24,9 @@ def _losses(chance: Floats) -> tuple[Array, Array]:
     return np.square(1 - chance), np.square(chance)
 
 
-def _summed_loss(stretch: Stretch) -> Floats:
-    miss, alarm = _losses(stretch.probabilities)
-    return dot(stretch.pos, miss) + dot(stretch.neg, alarm)
+def _summed_loss(block: RankBlock) -> Floats:
+    miss, alarm = _losses(block.probabilities)
+    return dot(block.pos, miss) + dot(block.neg, alarm)
 
 
 def _brier(ranking: Ranking) -> Floats:
@@ -41,10 +41,10 @@ def _uncertainty_influence(ranking: Ranking) -> Influence:
     value = brier_uncertainty(ranking)
     of_pos, of_neg = (ratio(each - value, ranking.total) for each in _losses(_base_rate(ranking)))
 
-    def influence(stretch: Stretch) -> tuple[Array, Array]:
-        shape = stretch.pos.shape
-        return np.broadcast_to(stretch.pick(of_pos), shape), np.broadcast_to(
-            stretch.pick(of_neg), shape
+    def influence(block: RankBlock) -> tuple[Array, Array]:
+        shape = block.pos.shape
+        return np.broadcast_to(block.pick(of_pos), shape), np.broadcast_to(
+            block.pick(of_neg), shape
         )
 
     return influence
@@ -67,11 +67,9 @@ def _skill_influence(ranking: Ranking) -> Influence:
     unit = ratio(ranking.total, ranking.positives * ranking.negatives)
     levels = [(1 - brier_skill(ranking)) * each for each in _losses(_base_rate(ranking))]
 
-    def influence(stretch: Stretch) -> tuple[Array, Array]:
-        pairs = zip(levels, _losses(stretch.probabilities), strict=True)
-        of_pos, of_neg = (
-            (stretch.pick(level) - loss) * stretch.pick(unit) for level, loss in pairs
-        )
+    def influence(block: RankBlock) -> tuple[Array, Array]:
+        pairs = zip(levels, _losses(block.probabilities), strict=True)
+        of_pos, of_neg = ((block.pick(level) - loss) * block.pick(unit) for level, loss in pairs)
         return of_pos, of_neg
 
     return influence
@@ -106,10 +104,10 @@ def _miscalibration_influence(ranking: Ranking) -> Influence:
     blocks, value = ranking.once(isotonic_blocks), brier_miscalibration(ranking)
     fitted, unit = blocks.spread(blocks.rate), ratio(1.0, ranking.total)
 
-    def influence(stretch: Stretch) -> tuple[Array, Array]:
-        chance, best = stretch.probabilities, fitted(stretch)
-        excess = (chance - best) * stretch.pick(unit)
-        of_negative = excess * (chance + best) - stretch.pick(value * unit)
+    def influence(block: RankBlock) -> tuple[Array, Array]:
+        chance, best = block.probabilities, fitted(block)
+        excess = (chance - best) * block.pick(unit)
+        of_negative = excess * (chance + best) - block.pick(value * unit)
         return of_negative - 2 * excess, of_negative
 
     return influence
@@ -138,7 +136,7 @@ def _discrimination_influence(ranking: Ranking) -> Influence:
     value, total = blocks.pick(brier_discrimination(ranking)), blocks.pick(ranking.total)
     pairs = zip(_losses(blocks.pick(_base_rate(ranking))), _losses(blocks.rate), strict=True)
     of_pos, of_neg = (blocks.spread((plain - best - value) / total) for plain, best in pairs)
-    return lambda stretch: (of_pos(stretch), of_neg(stretch))
+    return lambda block: (of_pos(block), of_neg(block))
 
 
 @metric(

@@ -4,31 +4,31 @@ from math import inf, pi, sqrt
 
 import numpy as np
 
-from clfeval.base.arrays import Array, Floats, dot, ratio
-from clfeval.fits.binned import uniform_bins
-from clfeval.fits.lines import Line, fit_shift, fit_slope
-from clfeval.fits.logistic import expit, is_uncertain, log_odds, picked
-from clfeval.fits.pools import Pools
-from clfeval.fits.smooth import SMOOTH_TERMS, fit_smooth
+from clfeval.core.arrays import Array, Floats, dot, ratio
 from clfeval.metrics.declaration import Influence, metric
+from clfeval.summaries.fits.binned import uniform_bins
+from clfeval.summaries.fits.lines import FittedLine, fit_shift, fit_slope
+from clfeval.summaries.fits.logistic import expit, is_uncertain, log_odds, picked
+from clfeval.summaries.fits.pools import Pools
+from clfeval.summaries.fits.smooth import SMOOTH_TERMS, fit_smooth
+from clfeval.summaries.rank_block import RankBlock
 from clfeval.summaries.ranking import Ranking
-from clfeval.summaries.stretch import Stretch
 
 NO_ROWS = "there are no rows"
 # The mean absolute value of a standard normal variable.
 _MEAN_DEVIATION = sqrt(2 / pi)
 
 
-def _expected(stretch: Stretch) -> Floats:
-    return dot(stretch.weight, stretch.probabilities)
+def _expected(block: RankBlock) -> Floats:
+    return dot(block.weight, block.probabilities)
 
 
 def _ratio_influence(ranking: Ranking) -> Influence:
     value, unit = oe_ratio(ranking), ratio(1.0, ranking.sum(_expected))
 
-    def influence(stretch: Stretch) -> tuple[Array, Array]:
-        of_negative = stretch.probabilities * stretch.pick(-value * unit)
-        return of_negative + stretch.pick(unit), of_negative
+    def influence(block: RankBlock) -> tuple[Array, Array]:
+        of_negative = block.probabilities * block.pick(-value * unit)
+        return of_negative + block.pick(unit), of_negative
 
     return influence
 
@@ -47,15 +47,15 @@ def oe_ratio(ranking: Ranking) -> Floats:
     return ratio(ranking.positives, ranking.sum(_expected))
 
 
-def _line_influence(line: Line) -> Influence:
+def _line_influence(line: FittedLine) -> Influence:
     direction = line.solution.inverse[..., -1] / np.asarray(line.unit)[..., None]
 
-    def influence(stretch: Stretch) -> tuple[Array, Array]:
-        covariate = log_odds(stretch)
-        terms = line.model.on(stretch, covariate)
-        fitted = expit(terms.log_odds(picked(stretch, line.solution.coefficients)))
-        leverage = terms._replace(offset=0.0).log_odds(picked(stretch, direction))
-        if terms.pos is not stretch.pos:  # The fit left out the rows at 0 and 1.
+    def influence(block: RankBlock) -> tuple[Array, Array]:
+        covariate = log_odds(block)
+        terms = line.model.on(block, covariate)
+        fitted = expit(terms.log_odds(picked(block, line.solution.coefficients)))
+        leverage = terms._replace(offset=0.0).log_odds(picked(block, direction))
+        if terms.pos is not block.pos:  # The fit left out the rows at 0 and 1.
             leverage = leverage * is_uncertain(covariate)
         fitted *= -leverage
         return fitted + leverage, fitted
@@ -98,9 +98,9 @@ def residual_influence(pools: Pools, slope: Array, level: Array) -> Influence:
     """`slope * (y - p) + level`, where each pool has a slope and a level of its own."""
     slopes, levels = pools.spread(slope), pools.spread(level)
 
-    def influence(stretch: Stretch) -> tuple[Array, Array]:
-        own = slopes(stretch)
-        of_negative = levels(stretch) - own * stretch.probabilities
+    def influence(block: RankBlock) -> tuple[Array, Array]:
+        own = slopes(block)
+        of_negative = levels(block) - own * block.probabilities
         return of_negative + own, of_negative
 
     return influence
@@ -182,7 +182,7 @@ def _curve_gap_influence(ranking: Ranking) -> Influence:
     leverage = np.where(is_uncertain(pools.mean), leverage, 1 - 2 * curve.predicted)
     level, total = np.abs(gap) - pools.pick(ici(ranking)), pools.pick(ranking.total)
     of_pos, of_neg = (pools.spread((level + leverage * each) / total) for each in curve.residuals())
-    return lambda stretch: (of_pos(stretch), of_neg(stretch))
+    return lambda block: (of_pos(block), of_neg(block))
 
 
 def _curve_gap_bias(ranking: Ranking) -> Floats:

@@ -2,28 +2,28 @@
 
 import numpy as np
 
-from clfeval.base.arrays import Array, Floats, dot, ratio, ratio_or_zero
-from clfeval.fits.binned import quantile_bins
+from clfeval.core.arrays import Array, Floats, dot, ratio, ratio_or_zero
 from clfeval.metrics.calibration import residual_influence
 from clfeval.metrics.declaration import Influence, metric
+from clfeval.summaries.fits.binned import quantile_bins
+from clfeval.summaries.rank_block import RankBlock
 from clfeval.summaries.ranking import Ranking
-from clfeval.summaries.stretch import Stretch
 
 _NO_VARIANCE = "every probability is 0, 0.5 or 1"
 
 
-def _scored_residuals(stretch: Stretch) -> tuple[Array, Array]:
+def _scored_residuals(block: RankBlock) -> tuple[Array, Array]:
     """(y - p)(1 - 2p) for a positive and for a negative."""
-    chance = stretch.probabilities
+    chance = block.probabilities
     tilt = 1 - 2 * chance
     of_negative = -tilt * chance
     return of_negative + tilt, of_negative
 
 
-def _spiegelhalter_sums(stretch: Stretch) -> Array:
-    cells, (of_pos, of_neg) = stretch.cells, _scored_residuals(stretch)
+def _spiegelhalter_sums(block: RankBlock) -> Array:
+    cells, (of_pos, of_neg) = block.cells, _scored_residuals(block)
     total = dot(cells.pos, of_pos) + dot(cells.neg, of_neg)
-    variance = -dot(stretch.weight, of_pos * of_neg)
+    variance = -dot(block.weight, of_pos * of_neg)
     of_pos, of_neg = np.square(of_pos), np.square(of_neg)
     plain = dot(cells.pos, of_pos) + dot(cells.neg, of_neg)
     squared = dot(cells.pos_squares, of_pos) + dot(cells.neg_squares, of_neg)
@@ -34,9 +34,9 @@ def _spiegelhalter_influence(ranking: Ranking) -> Influence:
     mean = ratio(ranking.sum(_spiegelhalter_sums)[..., 0], ranking.total)
     unit = ratio(1.0, ranking.total)
 
-    def influence(stretch: Stretch) -> tuple[Array, Array]:
-        centre, scale = stretch.pick(mean), stretch.pick(unit)
-        of_pos, of_neg = _scored_residuals(stretch)
+    def influence(block: RankBlock) -> tuple[Array, Array]:
+        centre, scale = block.pick(mean), block.pick(unit)
+        of_pos, of_neg = _scored_residuals(block)
         return (of_pos - centre) * scale, (of_neg - centre) * scale
 
     return influence
@@ -65,6 +65,7 @@ def spiegelhalter_z(ranking: Ranking) -> Floats:
     undefined=_NO_VARIANCE,
     influence=_spiegelhalter_influence,
     source="Spiegelhalter 1986",
+    traits=["p_value"],
 )
 def spiegelhalter_p_value(ranking: Ranking) -> Floats:
     """Chance of a z so far from 0, on either side, if the probabilities were true."""
@@ -88,6 +89,7 @@ def _group_influence(ranking: Ranking, *, bins: int = 10) -> Influence:
     undefined="every probability is 0 or 1, and right",
     influence=_group_influence,
     source="Hosmer and Lemeshow 1980",
+    traits=["p_value"],
 )
 def hosmer_lemeshow_p_value(ranking: Ranking, *, bins: int = 10) -> Floats:
     """Chance of gaps so wide in equally full bins if the probabilities were true.
@@ -101,6 +103,8 @@ def hosmer_lemeshow_p_value(ranking: Ranking, *, bins: int = 10) -> Floats:
     with np.errstate(over="ignore"):  # A bin that was certain and wrong gives infinity.
         statistic = groups.sum(ratio_or_zero(gap**2, noise)) / ranking.design_effect
     wrong = (groups.mean == 0) & (groups.pos > 0) | (groups.mean == 1) & (groups.neg > 0)
-    freedom = groups.sum(noise > 0)
-    chance = np.where(freedom > 0, chdtrc(np.maximum(freedom, 1), statistic), np.nan)
+    degrees_of_freedom = groups.sum(noise > 0)
+    chance = np.where(
+        degrees_of_freedom > 0, chdtrc(np.maximum(degrees_of_freedom, 1), statistic), np.nan
+    )
     return np.where(groups.sum(wrong) > 0, 0.0, chance)[()]

@@ -2,7 +2,7 @@
 
 from math import inf
 
-from clfeval.base.arrays import Floats, ratio
+from clfeval.core.arrays import Floats, ratio
 from clfeval.metrics.declaration import metric
 from clfeval.summaries.counts import Counts
 
@@ -31,13 +31,23 @@ def tn(counts: Counts) -> Floats:
     return counts.tn
 
 
-@metric(bounds=(0, inf), interval="total")
+@metric(
+    bounds=(0, inf),
+    interval="total",
+    traits=["truth_only"],
+)
 def support(counts: Counts) -> Floats:
     """Rows that are truly positive: TP + FN."""
     return counts.positives
 
 
-@metric(bounds=(0, 1), interval="wilson", aliases=["base_rate"], undefined="there are no rows")
+@metric(
+    bounds=(0, 1),
+    interval="wilson",
+    aliases=["base_rate"],
+    undefined="there are no rows",
+    traits=["truth_only"],
+)
 def prevalence(counts: Counts) -> Floats:
     """Share of rows that are truly positive: (TP + FN) / N."""
     return ratio(counts.positives, counts.total)

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from clfeval.base.arrays import Array, Floats
-from clfeval.summaries.stretch import Stretch
+from clfeval.core.arrays import Array, Floats
+from clfeval.summaries.rank_block import RankBlock
 
 # What the formula takes: Counts, a full confusion matrix, a Ranking, or Rows to average over.
 Summary: TypeAlias = Literal["counts", "matrix", "ranking", "rows"]
@@ -21,8 +21,28 @@ IntervalMethod: TypeAlias = Literal[
     "wilson", "score", "delong", "log", "wald", "total", "bootstrap", "none"
 ]
 Average: TypeAlias = Literal["macro", "weighted", "micro", "samples"]
-# A metric's derivative by the weight of a positive and of a negative in each cell of a stretch.
-Influence: TypeAlias = Callable[[Stretch], tuple[Array, Array]]
+# A metric's derivative by the weight of a positive and of a negative in each cell of a block.
+Influence: TypeAlias = Callable[[RankBlock], tuple[Array, Array]]
+
+# What a metric needs or allows, beyond its summary. Other layers go by these, never by its name.
+#   balanced      every class is weighted alike, so the classes must exclude each other
+#   class_scores  it needs a score for each of three classes or more
+#   truth_only    it needs no predictions
+#   counts_pairs  it is linear in the pairs that are in order, so a segment's can be subtracted
+#   order_only    it and its influence depend only on how positives and negatives alternate
+#   rows_right    it is the share of rows that are wholly right, so McNemar's test applies
+#   pools_labels  in a multilabel task, it is over the decisions of all the labels
+#   p_value       it is shown as a p-value
+Trait: TypeAlias = Literal[
+    "balanced",
+    "class_scores",
+    "truth_only",
+    "counts_pairs",
+    "order_only",
+    "rows_right",
+    "pools_labels",
+    "p_value",
+]
 
 _SUMMARIES: dict[str, Summary] = {"Ranking": "ranking", "Rows": "rows"}
 
@@ -57,6 +77,7 @@ class Metric:
     source: str
     influence: Callable[..., Influence] | None
     bias: Callable[..., Floats] | None
+    traits: Sequence[Trait]
     # The formula's keyword parameters that have been given values.
     settings: Mapping[str, Any] = field(default_factory=dict)
     average: Average | None = None
@@ -139,6 +160,7 @@ def metric(
     source: str = "",
     influence: Callable[..., Influence] | None = None,
     bias: Callable[..., Floats] | None = None,
+    traits: Sequence[Trait] = (),
 ) -> Callable[[Callable[..., Floats]], Metric]:
     """Declare a metric. Pass the result to `evaluate(metrics=[...])`.
 
@@ -177,6 +199,7 @@ def metric(
             source=source,
             influence=influence,
             bias=bias,
+            traits=tuple(traits),
         )
 
     return declare

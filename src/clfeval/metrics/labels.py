@@ -2,7 +2,7 @@
 
 from math import inf
 
-from clfeval.base.arrays import Floats, ratio
+from clfeval.core.arrays import Floats, ratio
 from clfeval.metrics.declaration import metric
 from clfeval.summaries.counts import Counts
 

@@ -4,7 +4,7 @@ from math import inf
 
 import numpy as np
 
-from clfeval.base.arrays import Array, Floats
+from clfeval.core.arrays import Array, Floats
 from clfeval.metrics.declaration import metric
 from clfeval.summaries.mean import Rows
 
@@ -71,6 +71,7 @@ def log_loss(rows: Rows, *, clip: float = EPSILON) -> Floats:
     interval="wilson",
     whole_task=True,
     default=False,
+    traits=["class_scores"],
 )
 def top_k_accuracy(rows: Rows, *, k: int, last_wins_ties: bool = False) -> Floats:
     """Share of rows whose true class is among the k best scored; the first class wins a tie."""

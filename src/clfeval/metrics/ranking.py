@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from clfeval.base.arrays import Array, Floats, dot, ratio, ratio_or_zero
+from clfeval.core.arrays import ROUNDING, Array, Floats, dot, ratio, ratio_or_zero
 from clfeval.metrics.declaration import Influence, metric
 from clfeval.metrics.labels import NO_POSITIVES, ONE_CLASS
+from clfeval.summaries.rank_block import RankBlock
 from clfeval.summaries.ranking import Ranking, at_peak
-from clfeval.summaries.stretch import Stretch
 
 
 def _placements(ranking: Ranking, scale: float = 1.0) -> Influence:
@@ -14,11 +14,11 @@ def _placements(ranking: Ranking, scale: float = 1.0) -> Influence:
     area = roc_auc(ranking)
     per_pair = ratio(scale, ranking.positives * ranking.negatives)
 
-    def influence(stretch: Stretch) -> tuple[Array, Array]:
-        own, unit = stretch.pick(area), stretch.pick(per_pair)
+    def influence(block: RankBlock) -> tuple[Array, Array]:
+        own, unit = block.pick(area), block.pick(per_pair)
         return (
-            (stretch.neg / 2 - stretch.fp + (1 - own) * stretch.negatives) * unit,
-            (stretch.tp - stretch.pos / 2 - own * stretch.positives) * unit,
+            (block.neg / 2 - block.fp + (1 - own) * block.negatives) * unit,
+            (block.tp - block.pos / 2 - own * block.positives) * unit,
         )
 
     return influence
@@ -33,11 +33,12 @@ def _placements(ranking: Ranking, scale: float = 1.0) -> Influence:
     undefined=ONE_CLASS,
     influence=_placements,
     source="DeLong, DeLong and Clarke-Pearson 1988",
+    traits=["counts_pairs", "order_only"],
 )
 def roc_auc(ranking: Ranking) -> Floats:
     """Chance that a positive outscores a negative, ties counting half."""
     pairs = ranking.positives * ranking.negatives
-    return ratio(abs(pairs - ranking.sum(Stretch.misordered_pairs)), pairs)
+    return ratio(abs(pairs - ranking.sum(RankBlock.misordered_pairs)), pairs)
 
 
 def _share(part: Floats, whole: Floats) -> Floats:
@@ -52,6 +53,7 @@ def _share(part: Floats, whole: Floats) -> Floats:
     aliases=["accuracy_ratio", "somers_d"],
     undefined=ONE_CLASS,
     influence=lambda ranking: _placements(ranking, 2.0),
+    traits=["counts_pairs", "order_only"],
 )
 def gini(ranking: Ranking) -> Floats:
     """ROC AUC on a scale where chance is 0: 2 AUC - 1."""
@@ -68,6 +70,7 @@ def gini(ranking: Ranking) -> Floats:
     undefined=ONE_CLASS,
     influence=_placements,
     source="Hand and Till 2001",
+    traits=["balanced", "order_only"],
 )
 def roc_auc_ovo(ranking: Ranking) -> Floats:
     """Mean ROC AUC over all ordered pairs of classes that occur."""
@@ -75,20 +78,20 @@ def roc_auc_ovo(ranking: Ranking) -> Floats:
     return roc_auc(ranking)
 
 
-def _within_fpr(stretch: Stretch, max_fpr: float) -> tuple[Array, Array]:
+def _within_fpr(block: RankBlock, max_fpr: float) -> tuple[Array, Array]:
     """The negative weight of each cell that lies within `max_fpr`, and its share of the cell."""
-    inside = np.clip(max_fpr * stretch.negatives - (stretch.fp - stretch.neg), 0, stretch.neg)
-    return inside, ratio_or_zero(inside, stretch.neg)
+    inside = np.clip(max_fpr * block.negatives - (block.fp - block.neg), 0, block.neg)
+    return inside, ratio_or_zero(inside, block.neg)
 
 
-def _partial_pairs(stretch: Stretch, max_fpr: float) -> Floats:
-    inside, share = _within_fpr(stretch, max_fpr)
-    return dot(inside, stretch.tp - stretch.pos * (1 - share / 2))
+def _partial_pairs(block: RankBlock, max_fpr: float) -> Floats:
+    inside, share = _within_fpr(block, max_fpr)
+    return dot(inside, block.tp - block.pos * (1 - share / 2))
 
 
-def _found_within(stretch: Stretch, max_fpr: float) -> Floats:
-    reached = stretch.fp <= max_fpr * stretch.negatives
-    return dot(stretch.pos, np.where(reached, 1.0, _within_fpr(stretch, max_fpr)[1]))
+def _found_within(block: RankBlock, max_fpr: float) -> Floats:
+    reached = block.fp <= max_fpr * block.negatives
+    return dot(block.pos, np.where(reached, 1.0, _within_fpr(block, max_fpr)[1]))
 
 
 def _partial_placements(ranking: Ranking, *, max_fpr: float = 0.1) -> Influence:
@@ -96,15 +99,14 @@ def _partial_placements(ranking: Ranking, *, max_fpr: float = 0.1) -> Influence:
     edge = ratio(ranking.sum(_found_within, max_fpr), ranking.positives)
     stretch_factor = 1 / (2 * max_fpr - max_fpr**2)
 
-    def influence(stretch: Stretch) -> tuple[Array, Array]:
-        inside, share = _within_fpr(stretch, max_fpr)
-        own, top = stretch.pick(area), stretch.pick(edge)
-        beaten = np.maximum(max_fpr * stretch.negatives - stretch.fp, 0) + inside * share / 2
-        above = ratio(stretch.tp - stretch.pos * (1 - share / 2), stretch.positives)
+    def influence(block: RankBlock) -> tuple[Array, Array]:
+        inside, share = _within_fpr(block, max_fpr)
+        own, top = block.pick(area), block.pick(edge)
+        beaten = np.maximum(max_fpr * block.negatives - block.fp, 0) + inside * share / 2
+        above = ratio(block.tp - block.pos * (1 - share / 2), block.positives)
         return (
-            (ratio(beaten, stretch.negatives) - own) * ratio(stretch_factor, stretch.positives),
-            (share * (above - top) + max_fpr * top - own)
-            * ratio(stretch_factor, stretch.negatives),
+            (ratio(beaten, block.negatives) - own) * ratio(stretch_factor, block.positives),
+            (share * (above - top) + max_fpr * top - own) * ratio(stretch_factor, block.negatives),
         )
 
     return influence
@@ -127,31 +129,31 @@ def partial_auc(ranking: Ranking, *, max_fpr: float = 0.1) -> Floats:
     return (1 + _share(area - chance, max_fpr - chance)) / 2
 
 
-def _summed_precision(stretch: Stretch) -> Floats:
-    return stretch.over_positives(ratio_or_zero)
+def _summed_precision(block: RankBlock) -> Floats:
+    return block.over_positives(ratio_or_zero)
 
 
-def _precision_slopes(stretch: Stretch) -> tuple[Array, Array, Array]:
+def _precision_slopes(block: RankBlock) -> tuple[Array, Array, Array]:
     """Each cell's precision, and how a positive or a negative above it moves its term."""
-    flagged = stretch.flagged
-    precision, share = ratio_or_zero(stretch.tp, flagged), ratio_or_zero(stretch.pos, flagged)
+    flagged = block.flagged
+    precision, share = ratio_or_zero(block.tp, flagged), ratio_or_zero(block.pos, flagged)
     loss = share * precision
     return precision, share - loss, loss
 
 
-def _summed_slopes(stretch: Stretch) -> Array:
-    return np.stack([each.sum(axis=-1) for each in _precision_slopes(stretch)[1:]], axis=-1)
+def _summed_slopes(block: RankBlock) -> Array:
+    return np.stack([each.sum(axis=-1) for each in _precision_slopes(block)[1:]], axis=-1)
 
 
 def _precision_influence(ranking: Ranking) -> Influence:
     value, below = average_precision(ranking), ranking.sum_below(_summed_slopes)
 
-    def influence(stretch: Stretch) -> tuple[Array, Array]:
-        precision, *slopes = _precision_slopes(stretch)
+    def influence(block: RankBlock) -> tuple[Array, Array]:
+        precision, *slopes = _precision_slopes(block)
         gain, loss = (each[..., ::-1].cumsum(axis=-1)[..., ::-1] for each in slopes)
-        later, unit = below[stretch.place.number], ratio(1.0, stretch.positives)
+        later, unit = below[block.offset.number], ratio(1.0, block.positives)
         return (
-            (precision + gain + (later[..., :1] - stretch.pick(value))) * unit,
+            (precision + gain + (later[..., :1] - block.pick(value))) * unit,
             (loss + later[..., 1:]) * -unit,
         )
 
@@ -165,17 +167,18 @@ def _precision_influence(ranking: Ranking) -> Influence:
     aliases=["ap", "pr_auc"],
     undefined=NO_POSITIVES,
     influence=_precision_influence,
+    traits=["order_only"],
 )
 def average_precision(ranking: Ranking) -> Floats:
     """Precision at each positive's score, averaged over the positives: a step sum."""
     return _share(ranking.sum(_summed_precision), ranking.positives)
 
 
-def _widest_gap(stretch: Stretch) -> Array:
+def _widest_gap(block: RankBlock) -> Array:
     # Whole-number products, not rates, so that equal gaps compare equal.
-    gap = stretch.tp * stretch.negatives
-    gap -= stretch.fp * stretch.positives
-    return at_peak(np.abs(gap, out=gap), stretch.tp, stretch.fp)
+    gap = block.tp * block.negatives
+    gap -= block.fp * block.positives
+    return at_peak(np.abs(gap, out=gap), block.tp, block.fp)
 
 
 def _gap_influence(ranking: Ranking) -> Influence:
@@ -190,26 +193,26 @@ def _gap_influence(ranking: Ranking) -> Influence:
     sign = np.where(found < flagged, -1.0, 1.0)
     blur = 3.2 * np.cbrt((1 - ks(ranking)) ** 2 * _inverse_size(ranking)) + 1e-12
 
-    def above(stretch: Stretch) -> Array:
+    def above(block: RankBlock) -> Array:
         # Cells lie along TPR + FPR, each at its middle.
-        steepness = stretch.pick(1 / blur)
-        share = (stretch.tp - stretch.pos / 2) * ratio(-steepness, stretch.positives)
-        share -= (stretch.fp - stretch.neg / 2) * ratio(steepness, stretch.negatives)
-        share += 0.5 + stretch.pick(found + flagged) * steepness
+        steepness = block.pick(1 / blur)
+        share = (block.tp - block.pos / 2) * ratio(-steepness, block.positives)
+        share -= (block.fp - block.neg / 2) * ratio(steepness, block.negatives)
+        share += 0.5 + block.pick(found + flagged) * steepness
         return np.asarray(share.clip(0, 1, out=share))
 
-    def tally(stretch: Stretch) -> Array:
-        share = above(stretch)
-        return np.stack([dot(stretch.pos, share), dot(stretch.neg, share)], axis=-1)
+    def tally(block: RankBlock) -> Array:
+        share = above(block)
+        return np.stack([dot(block.pos, share), dot(block.neg, share)], axis=-1)
 
     sums = ranking.add_up(ranking.map(tally))
     means = ratio(sums[..., 0], ranking.positives), ratio(sums[..., 1], ranking.negatives)
 
-    def influence(stretch: Stretch) -> tuple[Array, Array]:
-        share, way = above(stretch), stretch.pick(sign)
+    def influence(block: RankBlock) -> tuple[Array, Array]:
+        share, way = above(block), block.pick(sign)
         return (
-            (share - stretch.pick(means[0])) * ratio(way, stretch.positives),
-            (stretch.pick(means[1]) - share) * ratio(way, stretch.negatives),
+            (share - block.pick(means[0])) * ratio(way, block.positives),
+            (block.pick(means[1]) - share) * ratio(way, block.negatives),
         )
 
     return influence
@@ -241,9 +244,9 @@ def ks(ranking: Ranking) -> Floats:
     return _share(ranking.peak(_widest_gap)[..., 0], ranking.positives * ranking.negatives)
 
 
-def _widest_gap_score(stretch: Stretch) -> Array:
-    gap = np.abs(stretch.tp * stretch.negatives - stretch.fp * stretch.positives)
-    return at_peak(gap, stretch.scores)
+def _widest_gap_score(block: RankBlock) -> Array:
+    gap = np.abs(block.tp * block.negatives - block.fp * block.positives)
+    return at_peak(gap, block.scores)
 
 
 @metric(interval="none", title="KS threshold", undefined=ONE_CLASS)
@@ -259,6 +262,7 @@ def ks_threshold(ranking: Ranking) -> Floats:
     undefined=ONE_CLASS,
     influence=_placements,
     source="Stephens 1970",
+    traits=["p_value"],
 )
 def ks_p_value(ranking: Ranking) -> Floats:
     """Chance of so wide a gap if both classes scored alike; conservative where scores tie."""
@@ -268,16 +272,16 @@ def ks_p_value(ranking: Ranking) -> Floats:
     return kolmogorov((root + 0.12 + ratio(0.11, root)) * ks(ranking))
 
 
-def _best_recall(stretch: Stretch, allowed: Array) -> Array:
-    return at_peak(np.where(allowed, stretch.tp, 0))
+def _best_recall(block: RankBlock, allowed: Array) -> Array:
+    return at_peak(np.where(allowed, block.tp, 0))
 
 
-def _recall_within_fpr(stretch: Stretch, rate: float) -> Array:
-    return _best_recall(stretch, ratio(stretch.fp, stretch.negatives) <= rate)
+def _recall_within_fpr(block: RankBlock, rate: float) -> Array:
+    return _best_recall(block, ratio(block.fp, block.negatives) <= rate * (1 + ROUNDING))
 
 
-def _recall_with_precision(stretch: Stretch, rate: float) -> Array:
-    return _best_recall(stretch, ratio_or_zero(stretch.tp, stretch.flagged) >= rate)
+def _recall_with_precision(block: RankBlock, rate: float) -> Array:
+    return _best_recall(block, ratio_or_zero(block.tp, block.flagged) >= rate * (1 - ROUNDING))
 
 
 @metric(
@@ -306,9 +310,9 @@ def recall_at_precision(ranking: Ranking, *, rate: float) -> Floats:
     return _share(ranking.peak(_recall_with_precision, rate)[..., 0], ranking.positives)
 
 
-def _found_in_top(stretch: Stretch, k: int) -> Floats:
-    inside = np.clip(k - (stretch.flagged - stretch.weight), 0, stretch.weight)
-    return dot(stretch.pos, ratio_or_zero(inside, stretch.weight))
+def _found_in_top(block: RankBlock, k: int) -> Floats:
+    inside = np.clip(k - (block.flagged - block.weight), 0, block.weight)
+    return dot(block.pos, ratio_or_zero(inside, block.weight))
 
 
 @metric(
@@ -320,4 +324,6 @@ def _found_in_top(stretch: Stretch, k: int) -> Floats:
 )
 def precision_at_top(ranking: Ranking, *, k: int) -> Floats:
     """Share of positives among the k best-scored rows; a tie at the cut is shared pro rata."""
-    return _share(ranking.sum(_found_in_top, k), np.asarray(k * (ranking.total >= k)))
+    return _share(
+        ranking.sum(_found_in_top, k), np.asarray(k * (ranking.total >= k * (1 - ROUNDING)))
+    )

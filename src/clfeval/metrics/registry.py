@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import get_args
 
-from clfeval.base.errors import InputError, suggestion
+from clfeval.core.errors import InputError, suggestion
 from clfeval.metrics import (
     agreement,
     brier_parts,

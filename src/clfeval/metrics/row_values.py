@@ -4,11 +4,11 @@ from typing import Literal
 
 import numpy as np
 
-from clfeval.base.arrays import Array, Floats, dot, ratio_or_zero
+from clfeval.core.arrays import Array, Floats, dot, ratio_or_zero
 from clfeval.metrics.losses import own_score
 from clfeval.summaries.mean import Rows
+from clfeval.summaries.rank_block import RankBlock
 from clfeval.summaries.ranking import Ranking
-from clfeval.summaries.stretch import Stretch
 
 # NumPy reduces short rows far faster when the columns are contiguous.
 _SHORT_ROW = 64
@@ -37,8 +37,8 @@ def coverage(rows: Rows) -> Array:
     return np.asarray((score >= worst).sum(axis=1) * truth.any(axis=1))
 
 
-def _pairs_not_in_order(stretch: Stretch) -> Floats:
-    return dot(stretch.pos, stretch.fp)
+def _pairs_not_in_order(block: RankBlock) -> Floats:
+    return dot(block.pos, block.fp)
 
 
 def ranking_loss(ranking: Ranking) -> Floats:

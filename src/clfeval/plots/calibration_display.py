@@ -6,8 +6,8 @@ from typing import Any, Self
 import numpy as np
 
 from clfeval.charts.calibration import Reliability, calibration_chart
-from clfeval.functions.arguments import Label, Values
-from clfeval.functions.probability import calibration_curve
+from clfeval.compat.arguments import Label, Values
+from clfeval.compat.probability import calibration_curve
 from clfeval.plots.display import CurveDisplay
 from clfeval.plots.estimators import name_of, respond
 

@@ -5,11 +5,11 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from clfeval.base.errors import InputError
 from clfeval.charts.confusion import matrix_panel
 from clfeval.charts.records import Heatmap, Panel
-from clfeval.functions.arguments import Y_PRED, Y_TRUE, Values, read_classes
-from clfeval.functions.matrices import confusion_matrix
+from clfeval.compat.arguments import Y_PRED, Y_TRUE, Values, read_classes
+from clfeval.compat.matrices import confusion_matrix
+from clfeval.core.errors import InputError
 from clfeval.plots.display import Keywords, show_panel
 from clfeval.plots.estimators import fitted_classes
 

@@ -2,8 +2,8 @@
 
 from typing import Any, Self
 
-from clfeval.functions.arguments import Label, Values
-from clfeval.functions.curves import det_curve
+from clfeval.compat.arguments import Label, Values
+from clfeval.compat.curves import det_curve
 from clfeval.plots.display import CurveDisplay, curves_panel
 from clfeval.plots.estimators import name_of, respond
 

@@ -9,13 +9,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from clfeval.base.arrays import Array
-from clfeval.base.errors import InputError, check_choice
-from clfeval.base.writing import whole_file
-from clfeval.charts.score_axis import Scale, linear_scale
-from clfeval.charts.thresholds import Trace, threshold_metrics, thresholds_panel
-from clfeval.functions.arguments import Values, check_number
-from clfeval.functions.ranking import read_ranking
+from clfeval.analyses.ranking.score_axis import Scale, linear_scale
+from clfeval.analyses.thresholds.panels import Trace, threshold_metrics, thresholds_panel
+from clfeval.compat.arguments import Values, check_number
+from clfeval.compat.ranking import read_ranking
+from clfeval.core.arrays import Array
+from clfeval.core.errors import InputError, check_choice
+from clfeval.core.writing import whole_file
 from clfeval.plots.display import show_panel
 from clfeval.plots.estimators import respond, take_rows
 

@@ -6,12 +6,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from clfeval.base.errors import InputError
-from clfeval.charts.curves import KINDS, Series, curve_chart
+from clfeval.analyses.ranking.curve_panels import KINDS, Series, curve_chart
+from clfeval.analyses.ranking.thinning import COLUMNS, visible
 from clfeval.charts.matplotlib_renderer import Drawing, Styles, draw
 from clfeval.charts.records import Chart, Mark, Panel
-from clfeval.charts.thinning import COLUMNS, visible
-from clfeval.functions.arguments import Label, Values
+from clfeval.compat.arguments import Label, Values
+from clfeval.core.errors import InputError
 
 Keywords: TypeAlias = Mapping[str, Any] | None
 CurveKeywords: TypeAlias = Mapping[str, Any] | list[Mapping[str, Any]] | None

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clfeval.base.arrays import Array
-from clfeval.base.errors import InputError, check_choice
-from clfeval.functions.arguments import Label, Values, check_two_classes, positive_code
+from clfeval.compat.arguments import Label, Values, check_two_classes, positive_code
+from clfeval.core.arrays import Array
+from clfeval.core.errors import InputError, check_choice
 
 _METHODS = ("predict_proba", "decision_function")
 

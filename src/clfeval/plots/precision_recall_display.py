@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Self
 
-from clfeval.base.errors import InputError
-from clfeval.charts.curves import guide
-from clfeval.functions.arguments import Label, Values
-from clfeval.functions.curves import precision_recall_curve
+from clfeval.analyses.ranking.curve_panels import guide
+from clfeval.compat.arguments import Label, Values
+from clfeval.compat.curves import precision_recall_curve
+from clfeval.core.errors import InputError
 from clfeval.plots.display import (
     CurveDisplay,
     CurveKeywords,

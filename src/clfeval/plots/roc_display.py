@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Self
 
-from clfeval.functions.arguments import Label, Values
-from clfeval.functions.curves import auc, roc_curve
+from clfeval.compat.arguments import Label, Values
+from clfeval.compat.curves import auc, roc_curve
 from clfeval.plots.display import CurveDisplay, CurveKeywords, Keywords, Names, curves_panel
 from clfeval.plots.estimators import held_out, name_of, respond
 

@@ -12,18 +12,18 @@ import matplotlib
 import numpy as np
 from matplotlib.colors import to_hex
 
-from clfeval.base.arrays import Array
-from clfeval.base.errors import InputError, listing
+from clfeval.analyses.ranking.curve_panels import Series, curve_chart, macro_average, series_of
+from clfeval.analyses.ranking.score_axis import score_scale
+from clfeval.analyses.ranking.score_panels import ks_panel
 from clfeval.charts.calibration import Reliability, calibration_chart
 from clfeval.charts.confusion import matrix_panel, shares
-from clfeval.charts.curves import Series, curve_chart, macro_average, series_of
 from clfeval.charts.records import INK, Colour, Heatmap, Panel, dash_of
-from clfeval.charts.score_axis import score_scale
-from clfeval.charts.scores import ks_panel
-from clfeval.functions.arguments import Y_TRUE, Values, check_two_classes, read_classes, scores_for
-from clfeval.functions.matrices import confusion_matrix
-from clfeval.functions.probability import calibration_curve
-from clfeval.inputs.origin import Origin
+from clfeval.compat.arguments import Y_TRUE, Values, check_two_classes, read_classes, scores_for
+from clfeval.compat.matrices import confusion_matrix
+from clfeval.compat.probability import calibration_curve
+from clfeval.core.arrays import Array
+from clfeval.core.errors import InputError, listing
+from clfeval.io.origin import Origin
 from clfeval.metrics.ranking import average_precision, ks, ks_threshold, roc_auc
 from clfeval.plots.confusion_display import all_labels, show_matrix
 from clfeval.plots.display import show_panel

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, Self
 
-from clfeval.base.errors import InputError, check_choice
+from clfeval.core.errors import InputError, check_choice
 
 
 class Estimator:

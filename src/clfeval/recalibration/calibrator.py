@@ -6,19 +6,20 @@ from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
-from clfeval.base.arrays import Array
-from clfeval.base.errors import InputError, check_choice, listing, option, plural
-from clfeval.base.threads import block_map, rows_per_block
-from clfeval.inputs import classes as rules
-from clfeval.inputs.ambiguities import refuse_padding
-from clfeval.inputs.class_columns import column_classes
-from clfeval.inputs.containers import one_column
-from clfeval.inputs.dask_columns import computed_together
-from clfeval.inputs.dataset import Dataset
-from clfeval.inputs.labels import read_labels
-from clfeval.inputs.numbers import Scores, read_scores, read_weights
-from clfeval.inputs.origin import Origin, check_lengths
-from clfeval.inputs.score_kinds import ScoreKind, check_near_probabilities, resolve_kind
+from clfeval.core.arrays import Array
+from clfeval.core.dataset import Dataset
+from clfeval.core.errors import InputError, check_choice, listing, option, plural
+from clfeval.core.scores import ScoreKind, Scores
+from clfeval.core.threads import block_map, rows_per_block
+from clfeval.io import classes as rules
+from clfeval.io.ambiguities import refuse_padding
+from clfeval.io.class_columns import column_classes
+from clfeval.io.containers import one_column
+from clfeval.io.dask_columns import computed_together
+from clfeval.io.labels import read_labels
+from clfeval.io.numbers import read_scores, read_weights
+from clfeval.io.origin import Origin, check_lengths
+from clfeval.io.score_kinds import check_near_probabilities, resolve_kind
 from clfeval.recalibration import storage
 from clfeval.recalibration.base_estimator import Estimator
 from clfeval.recalibration.many_classes import apply_each_class, fit_each_class
@@ -80,11 +81,13 @@ class Calibrator(Estimator):
 
     def fit_dataset(self, rows: Dataset, model: int = 0, columns: list[str] | None = None) -> Self:
         """Learn from one model of rows that `evaluate()` has read."""
-        study, kind = rows.study, rows.study.models[model].kind
+        schema, kind = rows.schema, rows.schema.models[model].kind
         assert kind is not None
         values = class_scores(rows, model)
-        training = Training(values, rows.truth, kind, rows.weight, rows.squares, study.lower)
-        return self._learn(training, study.classes, columns)
+        training = Training(
+            values, rows.truth, kind, rows.weight, rows.squares, schema.models[model].lower
+        )
+        return self._learn(training, schema.classes, columns)
 
     def predict(self, scores: Any, *, origin: Origin = _SCORES) -> Array:
         """The probability of the positive class, or a column for each of `classes_`."""
@@ -249,9 +252,9 @@ def class_scores(rows: Dataset, model: int) -> Array:
     """A model's scores as a calibrator takes them: a Dataset holds log odds, not logits."""
     scores = rows.scores[model]
     assert scores is not None
-    if rows.study.task == "multiclass" and rows.study.models[model].kind == "logit":
+    if rows.schema.task == "multiclass" and rows.schema.models[model].kind == "logit":
         return log_chances(scores.values)[0]
-    return _within_range(scores, rows.study.models[model].kind)
+    return _within_range(scores, rows.schema.models[model].kind)
 
 
 def _within_range(scores: Scores, kind: ScoreKind | None) -> Array:

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from clfeval.base.arrays import Array
-from clfeval.base.blockwise import extremes
-from clfeval.base.errors import InputError, check_choice
-from clfeval.base.progress import advance
+from clfeval.core.arrays import Array
+from clfeval.core.blockwise import extremes
+from clfeval.core.dataset import Dataset
+from clfeval.core.errors import InputError, check_choice
+from clfeval.core.progress import advance
+from clfeval.core.schema import ModelSpec
+from clfeval.core.scores import Scores, best_class
 from clfeval.inference.folds import deal_folds
-from clfeval.inputs.dataset import Dataset, Model
-from clfeval.inputs.numbers import Scores
-from clfeval.inputs.score_kinds import best_class
 from clfeval.recalibration.calibrator import class_scores
 from clfeval.recalibration.methods import METHODS
 
@@ -21,15 +21,17 @@ def cross_fitted(
     rows: Dataset, model: int, methods: Sequence[str] | None, folds: int, seed: int
 ) -> Dataset:
     """The rows with a model for each method, after `uncalibrated` if that has probabilities."""
-    own = replace(rows.study.models[model], name="uncalibrated")
+    own = replace(rows.schema.models[model], name="uncalibrated")
     if methods is None:
         methods = ["platt", "isotonic", "beta"][: 2 + own.has_probabilities]
     for method in methods or [""]:
         check_choice("methods", method, list(METHODS))
     note = f"Each row was recalibrated by a fit to the other {folds - 1} of {folds} folds."
-    study = replace(rows.study, models=[own], by=[], segments=[], notes=[*rows.study.notes, note])
+    schema = replace(
+        rows.schema, models=[own], by=[], segments=[], notes=[*rows.schema.notes, note]
+    )
     scores, predicted = [rows.scores[model]], [rows.predicted[model]]
-    rows = replace(rows, study=study, scores=scores, predicted=predicted, segment=None)
+    rows = replace(rows, schema=schema, scores=scores, predicted=predicted, segment=None)
     rows, fold = deal_folds(rows, folds, seed)
 
     found = {method: np.empty(class_scores(rows, 0).shape) for method in methods}
@@ -41,12 +43,12 @@ def cross_fitted(
         advance("Folds", number + 1, folds)
 
     kept = slice(int(own.has_probabilities))
-    exclusive = study.task == "multiclass"
-    taken = Model("", "probability", *((None, "argmax") if exclusive else (0.5, "threshold")))
+    exclusive = schema.task == "multiclass"
+    taken = ModelSpec("", "probability", *((None, "argmax") if exclusive else (0.5, "threshold")))
     models = [*[own][kept], *(replace(taken, name=method) for method in found)]
     return replace(
         rows,
-        study=replace(study, models=models, lower=False),
+        schema=replace(schema, models=models, lower=False),
         scores=[*rows.scores[kept], *(Scores(p, *extremes(p)) for p in found.values())],
         predicted=[
             *rows.predicted[kept],
@@ -56,7 +58,7 @@ def cross_fitted(
 
 
 def _fit_and_predict(method: str, train: Dataset, test: Dataset) -> Array:
-    if train.study.task == "multilabel":
+    if train.schema.task == "multilabel":
         pairs = ((_label(train, k), _label(test, k)) for k in range(train.truth.shape[1]))
         return np.column_stack([_fit_and_predict(method, *pair) for pair in pairs])
     if not len(train) or train.truth.min() == train.truth.max():
@@ -69,11 +71,11 @@ def _fit_and_predict(method: str, train: Dataset, test: Dataset) -> Array:
 
 def _label(rows: Dataset, label: int) -> Dataset:
     """One label of a multilabel task as a binary task."""
-    scores, name = rows.scores[0], rows.study.classes[label]
+    scores, name = rows.scores[0], rows.schema.classes[label]
     assert scores is not None
     return replace(
         rows,
-        study=replace(rows.study, task="binary", classes=[f"not {name}", name]),
+        schema=replace(rows.schema, task="binary", classes=[f"not {name}", name]),
         truth=rows.truth[:, label].copy(),
         scores=[scores._replace(values=scores.values[:, label].copy())],
     )

@@ -6,11 +6,11 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from clfeval.base.arrays import Array
-from clfeval.base.errors import InputError, check_choice, listing
-from clfeval.inputs.numbers import read_weights
-from clfeval.inputs.origin import Origin, check_lengths
-from clfeval.inputs.score_kinds import ScoreKind
+from clfeval.core.arrays import Array
+from clfeval.core.errors import InputError, check_choice, listing
+from clfeval.core.scores import ScoreKind
+from clfeval.io.numbers import read_weights
+from clfeval.io.origin import Origin, check_lengths
 from clfeval.recalibration.calibrator import Calibrator
 from clfeval.recalibration.methods import METHODS
 

@@ -5,13 +5,13 @@ from math import log
 
 import numpy as np
 
-from clfeval.base.arrays import Array, dot
-from clfeval.base.threads import block_map, rows_per_block, thread_map
-from clfeval.fits.logistic import CERTAIN
-from clfeval.fits.newton import Measure, minimise
-from clfeval.inputs.score_kinds import ScoreKind, class_log_odds
+from clfeval.core.arrays import Array, dot
+from clfeval.core.scores import ScoreKind, class_log_odds
+from clfeval.core.threads import block_map, rows_per_block, thread_map
 from clfeval.recalibration.maps import Map, SoftmaxMap, class_logits, softmax
 from clfeval.recalibration.two_classes import Training
+from clfeval.summaries.fits.logistic import CERTAIN
+from clfeval.summaries.fits.newton import Measure, minimise
 
 
 def _against_the_rest(values: Array, kind: ScoreKind) -> Array:

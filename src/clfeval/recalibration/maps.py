@@ -4,9 +4,9 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from clfeval.base.arrays import Array
-from clfeval.fits.logistic import CERTAIN, expit, logit
-from clfeval.inputs.score_kinds import ScoreKind
+from clfeval.core.arrays import Array
+from clfeval.core.scores import ScoreKind
+from clfeval.summaries.fits.logistic import CERTAIN, expit, logit
 
 
 def on_open_scale(values: Array, kind: ScoreKind, low: float, high: float) -> Array:

@@ -7,10 +7,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from clfeval.base.arrays import Array
-from clfeval.base.errors import InputError, listing, option
-from clfeval.inputs.classes import find_label
-from clfeval.inputs.score_kinds import ScoreKind
+from clfeval.core.arrays import Array
+from clfeval.core.errors import InputError, listing, option
+from clfeval.core.scores import ScoreKind
+from clfeval.io.classes import find_label
 from clfeval.recalibration import many_classes, two_classes
 from clfeval.recalibration.calibrator import Calibrator
 from clfeval.recalibration.maps import LogisticMap, Map, SoftmaxMap

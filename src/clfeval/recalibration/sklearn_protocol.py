@@ -9,7 +9,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import InputTags, Tags, TargetTags
 from sklearn.utils.metadata_routing import MetadataRequest
 
-from clfeval.base.errors import InputError
+from clfeval.core.errors import InputError
 
 
 class NotFitted(InputError, NotFittedError):  # type: ignore[misc]

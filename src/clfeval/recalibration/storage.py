@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
-from clfeval.base.errors import InputError
-from clfeval.base.writing import write_text
-from clfeval.inputs.classes import label_text
-from clfeval.inputs.score_kinds import ScoreKind
+from clfeval.core.errors import InputError
+from clfeval.core.scores import ScoreKind
+from clfeval.core.writing import write_text
+from clfeval.io.classes import label_text
 from clfeval.recalibration.maps import BetaMap, IsotonicMap, LogisticMap, Map, SoftmaxMap
 
 FORMAT = 1

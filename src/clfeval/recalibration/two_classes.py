@@ -6,17 +6,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clfeval.base.arrays import Array, Floats
-from clfeval.base.blockwise import extremes, fill
-from clfeval.fits.isotonic import isotonic_blocks
-from clfeval.fits.lines import fit_shift
-from clfeval.fits.logistic import CERTAIN, Model, Terms, fine_pools, fit_exactly, logit
-from clfeval.inputs.numbers import Scores
-from clfeval.inputs.score_kinds import ScoreKind, to_probabilities
+from clfeval.core.arrays import Array, Floats
+from clfeval.core.blockwise import extremes, fill
+from clfeval.core.scores import ScoreKind, Scores, to_probabilities
 from clfeval.recalibration.maps import BetaMap, IsotonicMap, LogisticMap, log_chances, on_open_scale
+from clfeval.summaries.fits.isotonic import isotonic_blocks
+from clfeval.summaries.fits.lines import fit_shift
+from clfeval.summaries.fits.logistic import (
+    CERTAIN,
+    LogisticModel,
+    LogisticTerms,
+    fine_pools,
+    fit_exactly,
+    logit,
+)
+from clfeval.summaries.rank_block import RankBlock
 from clfeval.summaries.ranking import Ranking
 from clfeval.summaries.sorted_rows import SortedRows
-from clfeval.summaries.stretch import Stretch
 
 
 class Training(NamedTuple):
@@ -52,8 +58,8 @@ class Training(NamedTuple):
         return found, low, high
 
 
-def _scores(stretch: Stretch) -> Array:
-    return stretch.scores
+def _scores(block: RankBlock) -> Array:
+    return block.scores
 
 
 def _doubts(ranking: Ranking) -> tuple[Floats, Floats]:
@@ -68,14 +74,14 @@ def _fit(
     """The coefficients of `features(score)`, fitted to the outcomes or to Platt's targets."""
     of_pos, of_neg = _doubts(ranking)
 
-    def terms(scores: Array, pos: Array, neg: Array) -> Terms:
+    def terms(scores: Array, pos: Array, neg: Array) -> LogisticTerms:
         if smoothed:
             moved = neg * of_neg - pos * of_pos
             pos, neg = pos + moved, neg - moved
-        return Terms(features(scores), pos, neg)
+        return LogisticTerms(features(scores), pos, neg)
 
     pools = ranking.once(fine_pools, _scores)
-    return fit_exactly(ranking, pools, Model(terms), np.zeros(size), _scores).coefficients
+    return fit_exactly(ranking, pools, LogisticModel(terms), np.zeros(size), _scores).coefficients
 
 
 def fit_platt(rows: Training) -> LogisticMap:

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 from scipy.special import chdtrc, logit
 
-from clfeval.base.errors import listing, plural
-from clfeval.evaluation.choice import ThresholdChoice
-from clfeval.evaluation.estimate import figure
-from clfeval.evaluation.rules import Checks
-from clfeval.report import evidence
-from clfeval.report.evidence import Finding, about, in_sentence, percent, worst_few
+from clfeval.analyses import evidence
+from clfeval.analyses.checks.rules import Checks
+from clfeval.analyses.estimate import format_number
+from clfeval.analyses.evidence import Finding, about, in_sentence, percent, worst_few
+from clfeval.analyses.thresholds.choice import ThresholdChoice
+from clfeval.core.errors import listing, plural
 
 if TYPE_CHECKING:
-    from clfeval.evaluation.result import Evaluation
+    from clfeval.api.evaluation import Evaluation
 
 _PLACE = ["model", "segment", "class"]
 
@@ -74,7 +74,7 @@ def _stability(ev: "Evaluation", table: pl.DataFrame, topic: str) -> Iterator[Fi
     )
     indices = indices.drop_nans("psi").sort("psi", descending=True, maintain_order=True)
     # The test needs the number of bands, and rows that are independent and count alike.
-    testable = "band" in table and table["rows"].dtype.is_integer() and not ev.study.clusters
+    testable = "band" in table and table["rows"].dtype.is_integer() and not ev.schema.clusters
 
     def is_large_and_clear(row: dict[str, Any]) -> bool:
         if not testable or row["psi"] < evidence.LARGE_PSI:
@@ -86,11 +86,11 @@ def _stability(ev: "Evaluation", table: pl.DataFrame, topic: str) -> Iterator[Fi
     for (model,), own in indices.group_by("model", maintain_order=True):
         rows = own.to_dicts()
         if shifted := list(filter(is_large_and_clear, rows)):
-            cases = [f"PSI {figure(row['psi'])}{_within(row, ' in ')}" for row in shifted]
+            cases = [f"PSI {format_number(row['psi'])}{_within(row, ' in ')}" for row in shifted]
             text = f"the scores have moved far from the reference's, with {worst_few(cases)}."
         else:
             text = f"the {'highest ' * (len(rows) > 1)}PSI against the reference is "
-            text += f"{figure(rows[0]['psi'])}{_within(rows[0], ', in ')}."
+            text += f"{format_number(rows[0]['psi'])}{_within(rows[0], ', in ')}."
         yield Finding("warning" if shifted else "result", topic, about(ev, model, text))
 
 

@@ -7,10 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from clfeval.base.errors import plural
-from clfeval.metrics.declaration import Metric
-from clfeval.report import evidence
-from clfeval.report.evidence import (
+from clfeval.analyses import evidence
+from clfeval.analyses.evidence import (
     Finding,
     about,
     first_metric,
@@ -19,9 +17,11 @@ from clfeval.report.evidence import (
     widened,
     worst_few,
 )
+from clfeval.core.errors import plural
+from clfeval.metrics.declaration import Metric
 
 if TYPE_CHECKING:
-    from clfeval.evaluation.result import Evaluation
+    from clfeval.api.evaluation import Evaluation
 
 _COMPARED = "roc_auc roc_auc_macro balanced_accuracy f1_macro accuracy"
 # Metrics whose gaps cost one pass however many segments there are. With two classes, accuracy

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import polars as pl
 
-from clfeval.evaluation.estimate import figure
+from clfeval.analyses.estimate import format_number
 from clfeval.metrics.declaration import Metric
 from clfeval.report.summary import Grid, Item, amount, p_text, with_interval
 
@@ -44,7 +44,7 @@ def choice_items(found: Mapping[str, Any], metrics: Mapping[str, Metric]) -> lis
         return str(each["value"]) + (spread if each["low"] == each["low"] else "")
 
     def both(each: Row, name: str) -> str:
-        show = amount if metrics[name].interval == "total" else figure
+        show = amount if metrics[name].interval == "total" else format_number
         held_out = each["cross_fitted"]
         return show(each["in_sample"][name]) + (f" ({show(held_out[name])})" if held_out else "")
 
@@ -83,9 +83,9 @@ def _gains(row: Row) -> dict[str, str]:
         "Rows": amount(row["rows"]),
         "Positives": amount(row["positives"]),
         "Rate": _percent(row["rate"]),
-        "Lift": figure(row["lift"]),
+        "Lift": format_number(row["lift"]),
         "Found": _percent(row["share_of_positives"]),
-        "KS": figure(row["ks"]),
+        "KS": format_number(row["ks"]),
     }
 
 
@@ -94,7 +94,9 @@ def _thresholds(row: Row) -> dict[str, str]:
         name for name in row if name not in ("model", "segment", "class", "threshold", "grade")
     ]
     usual = [name for name in (*_OPERATING, "f1", "mcc") if name in row]
-    cells = {name: figure(row[name]) for name in (usual if len(names) > 8 and usual else names)}
+    cells = {
+        name: format_number(row[name]) for name in (usual if len(names) > 8 and usual else names)
+    }
     return {"": _score(row.get("grade") or row["threshold"]), **cells}
 
 
@@ -102,7 +104,7 @@ def _decision_curve(row: Row) -> dict[str, str]:
     return {
         "": f"{row['risk']:g}",
         "Net benefit": with_interval(row["net_benefit"], row["low"], row["high"]),
-        "Treat all": figure(row["treat_all"]),
+        "Treat all": format_number(row["treat_all"]),
     }
 
 
@@ -112,7 +114,7 @@ def _stability(row: Row) -> dict[str, str]:
         "Reference's scores": _range(row),
         "Reference": _percent(row["reference_share"]),
         "Now": _percent(row["share"]),
-        "Term": figure(row["term"]),
+        "Term": format_number(row["term"]),
     }
 
 
@@ -176,4 +178,6 @@ def _indices(table: pl.DataFrame) -> list[Item]:
         table.sort("psi", descending=True, maintain_order=True).head(MOST_LINES) if long else table
     )
     title = f"Stability: the worst of {len(table):,}" if long else "Stability"
-    return [Grid([title, "PSI"], [[_named(row), figure(row["psi"])] for row in shown.to_dicts()])]
+    return [
+        Grid([title, "PSI"], [[_named(row), format_number(row["psi"])] for row in shown.to_dicts()])
+    ]

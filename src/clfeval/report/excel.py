@@ -13,7 +13,7 @@ from clfeval.report.sheets import Sheet, write_workbook
 from clfeval.report.summary import headline_metrics, how_it_was_taken, what_was_read
 
 if TYPE_CHECKING:
-    from clfeval.evaluation.result import Evaluation
+    from clfeval.api.evaluation import Evaluation
 
 # With more classes than this, the errors are listed in place of a matrix that is nearly all zeros.
 MOST_IN_MATRIX = 200
@@ -78,7 +78,7 @@ def _summary(ev: "Evaluation") -> Sheet:
 
 def _confusion(ev: "Evaluation") -> Iterator[Sheet]:
     """A multilabel task's four counts for each label are among its metrics."""
-    labelled = [ev.select(model.name) for model in ev.study.models if model.labels]
+    labelled = [ev.select(model.name) for model in ev.schema.models if model.labels]
     if ev.task == "multilabel" or not labelled:
         return
     if len(ev.classes) > MOST_IN_MATRIX:

@@ -7,16 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from clfeval.base.errors import InputError, plural
-from clfeval.evaluation.estimate import Estimate, figure
-from clfeval.evaluation.tables import worst_class_table
-from clfeval.evaluation.trivial import base_rates
-from clfeval.inference.source import View
-from clfeval.metrics.calibration import oe_ratio
-from clfeval.report import evidence
-from clfeval.report.added import on_added
-from clfeval.report.contrasts import between_models, between_segments
-from clfeval.report.evidence import (
+from clfeval.analyses import evidence
+from clfeval.analyses.estimate import Estimate, format_number
+from clfeval.analyses.evidence import (
     Finding,
     about,
     clearly_above,
@@ -25,9 +18,16 @@ from clfeval.report.evidence import (
     percent,
     stated,
 )
+from clfeval.analyses.trivial import base_rates
+from clfeval.core.errors import InputError, plural
+from clfeval.evaluation.tables import worst_class_table
+from clfeval.inference.views import View
+from clfeval.metrics.calibration import oe_ratio
+from clfeval.report.added import on_added
+from clfeval.report.contrasts import between_models, between_segments
 
 if TYPE_CHECKING:
-    from clfeval.evaluation.result import Evaluation
+    from clfeval.api.evaluation import Evaluation
 
 FEW_EVENTS = 30
 
@@ -62,9 +62,9 @@ def _of_model(ev: "Evaluation", model: str, found: Iterator[Finding]) -> Iterato
 
 
 def _size(ev: "Evaluation") -> Iterator[Finding]:
-    if ev.task != "binary" or ev.study.weighted:
+    if ev.task != "binary" or ev.schema.weighted:
         return
-    positives = round(float(base_rates(ev.source)[0]) * ev.rows)
+    positives = round(float(base_rates(ev.backend)[0]) * ev.rows)
     size, name = min(zip((ev.rows - positives, positives), ev.classes, strict=True))
     if 0 < size < FEW_EVENTS:
         text = f"With only {plural(size, 'row')} of '{name}', these figures are uncertain."
@@ -96,7 +96,7 @@ def _labels(ev: "Evaluation", model: str) -> Iterator[Finding]:
     kappa, right = held(ev, "kappa", model), held(ev, "accuracy", model)
     # Labels cut from scores may be poor only because of where the cut lies, which is a choice.
     given = ev.select(model).model.labels == "given"
-    varied = 0 < base_rates(ev.source).max() < 1
+    varied = 0 < base_rates(ev.backend).max() < 1
     if kappa and given and varied and clearly_below(ev, kappa, evidence.CHANCE_KAPPA):
         text = f"the labels agree with the truth little better than chance, with kappa {kappa}."
         yield Finding("warning", "threshold", text)
@@ -108,9 +108,9 @@ def _labels(ev: "Evaluation", model: str) -> Iterator[Finding]:
 
 
 def _against_commonest(ev: "Evaluation", right: Estimate) -> str:
-    rates = base_rates(ev.source)
+    rates = base_rates(ev.backend)
     rates = np.array([1 - rates[0], rates[0]]) if ev.task == "binary" else rates
-    trivial = f"always answering '{ev.classes[int(rates.argmax())]}' ({figure(rates.max())})"
+    trivial = f"always answering '{ev.classes[int(rates.argmax())]}' ({format_number(rates.max())})"
     if right.value <= rates.max() + 1e-12:
         return f"accuracy, {right}, is no better than {trivial}."
     if right.low <= rates.max():
@@ -155,7 +155,7 @@ def _shift(ev: "Evaluation", model: str) -> Iterator[str]:
     if clearly_below(ev, shift, 0) or clearly_above(ev, shift, 0):
         text = f"probabilities run too {'high' if shift.value < 0 else 'low'}"
         if ratio is not None and ratio.value > 0:
-            rate = float(base_rates(ev.source)[0])
+            rate = float(base_rates(ev.backend)[0])
             text += (
                 f". They average {percent(rate / ratio.value)} where {percent(rate)} of rows "
                 f"are '{ev.classes[1]}'"
@@ -182,7 +182,7 @@ def _gaps_by_bin(ev: "Evaluation", model: str) -> Iterator[str]:
     if ev.task == "binary":
         yield f"probabilities miss the observed rates, with ECE {error}."
         return
-    top = ev.source.ranking(View(ev.models.index(model), None, "top", True))
+    top = ev.backend.ranking(View(ev.models.index(model), None, "top", True))
     right = float(top.positives / top.total)
     claimed = right / float(oe_ratio(top)) if right else math.nan
     text = "the best class's probability misses how often it is right"
@@ -202,7 +202,7 @@ def _worse_than_base_rates(ev: "Evaluation", model: str) -> Iterator[str]:
     if large and clearly_above(ev, brier, trivial):
         yield (
             f"probabilities do worse than the base rates alone, with Brier score {brier} "
-            f"against {figure(trivial)}."
+            f"against {format_number(trivial)}."
         )
 
 

@@ -9,34 +9,34 @@ import polars as pl
 import polars.selectors as cs
 
 from clfeval import __version__
+from clfeval.analyses.calibration.table import stored_calibration
 from clfeval.evaluation.banded import usual_gains
-from clfeval.evaluation.calibration import stored_calibration
-from clfeval.inputs.containers import library_of
+from clfeval.io.containers import library_of
 
 if TYPE_CHECKING:
-    from clfeval.evaluation.result import Evaluation
+    from clfeval.api.evaluation import Evaluation
 
 FORMAT = 1
 
 
 def contents(ev: "Evaluation") -> dict[str, Any]:
     """Every entry of the result: plain values, Polars tables, or objects with `to_dict()`."""
-    study, intervals = ev.study, ev.settings.intervals
+    schema, intervals = ev.schema, ev.settings.intervals
     return {
         "format": FORMAT,
         "clfeval": __version__,
-        "task": study.task,
-        "rows": study.rows,
-        "dropped": study.dropped,
-        "ignored": study.rows_left_out("ignored"),
+        "task": schema.task,
+        "rows": schema.rows,
+        "dropped": schema.dropped,
+        "ignored": schema.rows_left_out("ignored"),
         "left_out": [
             {"reason": reason, "segment": segment, "rows": rows}
-            for reason, by_segment in study.left_out.items()
+            for reason, by_segment in schema.left_out.items()
             for segment, rows in by_segment.items()
         ],
-        "classes": study.classes,
-        "positive": study.classes[1] if study.task == "binary" else None,
-        "direction": "lower" if study.lower else "higher",
+        "classes": schema.classes,
+        "positive": schema.classes[1] if schema.task == "binary" else None,
+        "direction": "lower" if schema.lower else "higher",
         "models": [
             {
                 "name": model.name,
@@ -44,11 +44,11 @@ def contents(ev: "Evaluation") -> dict[str, Any]:
                 "threshold": model.threshold,
                 "labels": model.labels,
             }
-            for model in study.models
+            for model in schema.models
         ],
-        "by": study.by,
-        "weighted": study.weighted,
-        "clusters": study.clusters,
+        "by": schema.by,
+        "weighted": schema.weighted,
+        "clusters": schema.clusters,
         "intervals": asdict(intervals),
         "parameters": ev.settings.parameters,
         "metrics": ev.metric_table(),

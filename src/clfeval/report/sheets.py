@@ -12,9 +12,9 @@ import polars as pl
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
-from clfeval.base.errors import InputError, option
-from clfeval.base.progress import advance
-from clfeval.base.writing import whole_file
+from clfeval.core.errors import InputError, option
+from clfeval.core.progress import advance
+from clfeval.core.writing import whole_file
 
 # Excel's own limits, less a row for the header.
 SHEET_ROWS = 1_048_575

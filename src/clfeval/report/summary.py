@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import polars as pl
 
-from clfeval.base.errors import option, plural
-from clfeval.evaluation.estimate import figure
-from clfeval.evaluation.rules import Checks, Outcome
+from clfeval.analyses.checks.rules import Checks, Outcome
+from clfeval.analyses.estimate import format_number
+from clfeval.analyses.trivial import base_rates
+from clfeval.core.errors import option, plural
+from clfeval.core.schema import ModelSpec, Schema
 from clfeval.evaluation.tables import confused_pair_table, confusion_cells, worst_class_table
-from clfeval.evaluation.trivial import base_rates
-from clfeval.inputs.dataset import Model, Study
 from clfeval.metrics.declaration import Metric
 
 if TYPE_CHECKING:
-    from clfeval.evaluation.result import Evaluation
+    from clfeval.api.evaluation import Evaluation
 
 MOST_LISTED = 10
 _HEADLINES = {
@@ -51,26 +51,26 @@ def summarise(ev: "Evaluation") -> list[Item]:
 
 
 def what_was_read(ev: "Evaluation") -> str:
-    study = ev.study
+    schema = ev.schema
     # A report is sent on, and need not show the folders of the machine that made it.
-    path = PurePath(study.name or "")
-    name = path.name if path.is_absolute() else study.name
+    path = PurePath(schema.name or "")
+    name = path.name if path.is_absolute() else schema.name
     start = f"{name}: " if name and name != "the dataframe" else ""
-    text = start + plural(study.rows, "row")
-    text += f" in {plural(study.clusters, 'cluster')}" if study.clusters else ""
-    if study.task == "binary":
-        rate = float(base_rates(ev.source)[0])
+    text = start + plural(schema.rows, "row")
+    text += f" in {plural(schema.clusters, 'cluster')}" if schema.clusters else ""
+    if schema.task == "binary":
+        rate = float(base_rates(ev.backend)[0])
         share = f"{100 * rate:.3g}%"
-        many = f"{share} by weight" if study.weighted else f"{rate * study.rows:,.0f} ({share})"
-        return f"{text}, {many} positive: {study.truth or 'truth'} is {study.classes[1]!r}."
-    noun = "class" if study.task == "multiclass" else "label"
-    return f"{text}{', weighted' * study.weighted}, {plural(len(study.classes), noun)}."
+        many = f"{share} by weight" if schema.weighted else f"{rate * schema.rows:,.0f} ({share})"
+        return f"{text}, {many} positive: {schema.truth or 'truth'} is {schema.classes[1]!r}."
+    noun = "class" if schema.task == "multiclass" else "label"
+    return f"{text}{', weighted' * schema.weighted}, {plural(len(schema.classes), noun)}."
 
 
 def how_it_was_taken(ev: "Evaluation", brackets: bool = True) -> str:
     ways: dict[str, list[str]] = {}
-    for model in ev.study.models:
-        ways.setdefault(_way(model, ev.study), []).append(model.name)
+    for model in ev.schema.models:
+        ways.setdefault(_way(model, ev.schema), []).append(model.name)
     sentences = [
         f"{', '.join(names)}: {way}." if len(ways) > 1 else f"{way[0].upper()}{way[1:]}."
         for way, names in ways.items()
@@ -81,13 +81,13 @@ def how_it_was_taken(ev: "Evaluation", brackets: bool = True) -> str:
     return " ".join(sentences)
 
 
-def _way(model: Model, study: Study) -> str:
+def _way(model: ModelSpec, schema: Schema) -> str:
     if model.confidence:
         return "predicted labels, with scores taken as their confidence"
     if model.kind is None:
         return "predicted labels, with no scores"
     taken = {"probability": "probabilities", "logit": "logits", "rank": "ranks"}[model.kind]
-    taken = f"scores taken as {taken}" + ", lower meaning positive" * study.lower
+    taken = f"scores taken as {taken}" + ", lower meaning positive" * schema.lower
     if model.labels is None:
         return f"{taken}; label metrics need {option('threshold')}"
     if model.labels != "threshold":
@@ -95,13 +95,13 @@ def _way(model: Model, study: Study) -> str:
     cut = model.threshold
     if isinstance(cut, list):
         cut = "each label's threshold"
-    elif study.grades and cut in range(len(study.grades)):
-        cut = study.grades[int(cut)]
-    return f"{taken}; positive at {cut} or {'less' if study.lower else 'more'}"
+    elif schema.grades and cut in range(len(schema.grades)):
+        cut = schema.grades[int(cut)]
+    return f"{taken}; positive at {cut} or {'less' if schema.lower else 'more'}"
 
 
 def with_interval(value: float, low: float, high: float, *, count: bool = False) -> str:
-    show = amount if count else figure
+    show = amount if count else format_number
     return show(value) + ("" if math.isnan(low) else f" [{show(low)}, {show(high)}]")
 
 
@@ -153,7 +153,9 @@ def metric_items(
         rows = []
         for metric in metrics:
             cells = [cell(ev, metric, model=model) for model in ev.models]
-            rows.append([metric.title, *cells, *([figure(ev.trivial(metric))] if trivial else [])])
+            rows.append(
+                [metric.title, *cells, *([format_number(ev.trivial(metric))] if trivial else [])]
+            )
             for note in {ev.get(metric, model=model).note for model in ev.models}:
                 if note is not None:
                     reasons.setdefault(note, []).append(metric.title)
@@ -166,7 +168,7 @@ def _matrices(ev: "Evaluation") -> Grid:
     """The models' two-by-two tables side by side, positives first."""
     negative, positive = ev.classes
     header, rows = ["Predicted as"], [[f"Truly {positive}"], [f"Truly {negative}"]]
-    for model in ev.study.models:
+    for model in ev.schema.models:
         pairs = [["", ""]] * 2
         if model.labels:
             matrix = confusion_cells(ev.select(model.name))[0][::-1, ::-1]
@@ -240,7 +242,7 @@ def _segments(ev: "Evaluation") -> Iterator[Item]:
 
 
 def _by_segment(ev: "Evaluation", metric: Metric) -> Grid:
-    names, title = ev.segments, f"{metric.title} by {', '.join(ev.study.by)}"
+    names, title = ev.segments, f"{metric.title} by {', '.join(ev.schema.by)}"
     if len(names) > MOST_LISTED + 2:
         table = ev.metric_table(metric).filter(pl.col("model") == ev.baseline).drop_nulls("segment")
         worst = table.drop_nans("value").sort(

@@ -7,9 +7,9 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from clfeval.base.escaping import markdown_cell, markdown_paragraph
-from clfeval.base.escaping import printable as printable
-from clfeval.base.forks import polars_would_hang
+from clfeval.core.escaping import markdown_cell, markdown_paragraph
+from clfeval.core.escaping import printable as printable
+from clfeval.core.forks import polars_would_hang
 from clfeval.report.summary import (
     Grid,
     Item,
@@ -21,7 +21,7 @@ from clfeval.report.summary import (
 )
 
 if TYPE_CHECKING:
-    from clfeval.evaluation.result import Evaluation
+    from clfeval.api.evaluation import Evaluation
 
 _LONGEST_NAME = 40
 _BOLD, _DIM, _RESET = "\x1b[1m", "\x1b[2m", "\x1b[0m"

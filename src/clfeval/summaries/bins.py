@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clfeval.base.arrays import Array
-from clfeval.base.threads import BLOCK, block_map
+from clfeval.core.arrays import Array
+from clfeval.core.threads import BLOCK, block_map
 
 # Up to this many edges, a comparison with each beats a binary search.
 _FEW_EDGES = 32

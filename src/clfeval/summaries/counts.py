@@ -5,12 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from clfeval.base.arrays import Array, Floats
-from clfeval.base.blockwise import totals
-from clfeval.base.threads import BLOCK, block_map, rows_per_block
-
-# Sums of the same weights in two orders can differ by this share.
-_RESIDUE = 1e-12
+from clfeval.core.arrays import ROUNDING, Array, Floats
+from clfeval.core.blockwise import totals
+from clfeval.core.threads import BLOCK, block_map, rows_per_block
 
 
 class Counts:
@@ -94,7 +91,7 @@ class ClassCounts(Counts):
 
 def without_residue(difference: Floats, whole: Floats) -> Floats:
     """A difference of two sums of weights, as 0 where it is no more than their rounding."""
-    return difference * (difference > _RESIDUE * whole)
+    return difference * (difference > ROUNDING * whole)
 
 
 def sum_of_others(values: Array) -> Array:

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from clfeval.base.arrays import Array
-from clfeval.base.blockwise import fill
-from clfeval.base.threads import block_map
-from clfeval.inputs.numbers import Scores
+from clfeval.core.arrays import Array
+from clfeval.core.blockwise import fill
+from clfeval.core.scores import Scores
+from clfeval.core.threads import block_map
 
 _SIGNED = {size: np.dtype(f"i{size}") for size in (2, 4, 8)}
 _UNSIGNED = {size: np.dtype(f"u{size}") for size in (2, 4, 8)}

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clfeval.base.arrays import Array, Floats, dot, ratio, ratio_or_zero
-from clfeval.base.blockwise import totals
-from clfeval.base.threads import BLOCK, LONG_BLOCK, block_map, rows_per_block
+from clfeval.core.arrays import Array, Floats, dot, ratio, ratio_or_zero
+from clfeval.core.blockwise import totals
+from clfeval.core.threads import BLOCK, LONG_BLOCK, block_map, rows_per_block
 
 
 class Rows(NamedTuple):

@@ -8,13 +8,13 @@ import math
 
 import numpy as np
 
-from clfeval.base.arrays import Array
-from clfeval.base.blockwise import extremes, fill, totals
-from clfeval.base.threads import BLOCK, LONG_BLOCK, block_map
-from clfeval.inputs.numbers import Scores
-from clfeval.summaries.ranking import HeldPieces, Ranking
+from clfeval.core.arrays import Array
+from clfeval.core.blockwise import extremes, fill, totals
+from clfeval.core.scores import Scores
+from clfeval.core.threads import BLOCK, LONG_BLOCK, block_map
+from clfeval.summaries.rank_block import Cells
+from clfeval.summaries.ranking import MemoryBlocks, Ranking
 from clfeval.summaries.sorted_rows import rank
-from clfeval.summaries.stretch import Cells
 
 _BINS = 4096
 
@@ -52,7 +52,7 @@ def rank_near_widest_gap(scores: Scores, positive: Array, weight: Array | None) 
         Cells(np.array([score]), pos[at].sum(keepdims=True), neg[at].sum(keepdims=True))
         for score, at in ((scores.high, slice(first)), (scores.low, slice(last + 1, None)))
     )
-    return Ranking(HeldPieces([above, *middle.pieces.map(lambda _, cells: cells), below]))
+    return Ranking(MemoryBlocks([above, *middle.store.map(lambda _, cells: cells), below]))
 
 
 def _possible_bins(pos: Array, neg: Array) -> tuple[int, int]:

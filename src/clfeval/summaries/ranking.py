@@ -1,6 +1,6 @@
-"""Ranking: the weight of each class at each distinct score, read a stretch at a time.
+"""Ranking: the weight of each class at each distinct score, read a block at a time.
 
-A metric is a tally over one stretch and a way to combine the tallies. Stretches fit the
+A metric is a tally over one block and a way to combine the tallies. Blocks fit the
 cache and never split a tie, so one formula serves threads, segments and clusters of machines.
 """
 
@@ -10,15 +10,15 @@ from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
-from clfeval.base.arrays import Array, Floats, comparable, ratio_or_zero
+from clfeval.core.arrays import Array, Floats, comparable, ratio_or_zero
 from clfeval.summaries.counts import Counts
-from clfeval.summaries.stretch import Cells, Place, Stretch
+from clfeval.summaries.rank_block import BlockOffset, Cells, RankBlock
 
 T = TypeVar("T")
 
 
-class Pieces(Protocol):
-    """Where a ranking's cells are kept. Each segment's pieces come best score first."""
+class BlockStore(Protocol):
+    """Where a ranking's cells are kept. Each segment's blocks come best score first."""
 
     @property
     def segments(self) -> int | None:
@@ -26,17 +26,17 @@ class Pieces(Protocol):
 
     @property
     def groups(self) -> Sequence[Array | None]:
-        """For each piece, the segments on its second-to-last axis, each at most once."""
+        """For each block, the segments on its second-to-last axis, each at most once."""
 
     def totals(self) -> Sequence[Sequence[Floats]]:
-        """`Cells.totals()` of each piece."""
+        """`Cells.totals()` of each block."""
 
     def map(self, work: Callable[[int, Cells], T]) -> list[T]:
-        """`work` on each piece's number and cells, in order. It may run in another process."""
+        """`work` on each block's number and cells, in order. It may run in another process."""
 
 
-class HeldPieces:
-    """Pieces that are all in memory."""
+class MemoryBlocks:
+    """Blocks that are all in memory."""
 
     def __init__(
         self,
@@ -64,34 +64,34 @@ class Ranking:
     pos_squares: Floats
     neg_squares: Floats
 
-    def __init__(self, pieces: Pieces, lower: bool = False) -> None:
-        self.pieces, self.lower = pieces, lower
+    def __init__(self, store: BlockStore, lower: bool = False) -> None:
+        self.store, self.lower = store, lower
         self._known: dict[Hashable, Any] = {}
-        totals = pieces.totals()
-        self._held: list[Stretch] = []
-        self._only: Stretch | None = None
-        self._lead = getattr(totals[0][0], "ndim", 0) - (pieces.segments is not None)
-        if len(totals) == 1 and pieces.segments is None and not self._lead:
+        totals = store.totals()
+        self._held: list[RankBlock] = []
+        self._only: RankBlock | None = None
+        self._lead = getattr(totals[0][0], "ndim", 0) - (store.segments is not None)
+        if len(totals) == 1 and store.segments is None and not self._lead:
             self.positives, self.negatives, self.pos_squares, self.neg_squares = totals[0]
-            self.places = [Place(0, None, 0, 0, self.positives, self.negatives)]
-            if type(pieces) is HeldPieces:
-                self._only = Stretch(pieces.cells[0], self.places[0])
+            self.offsets = [BlockOffset(0, None, 0, 0, self.positives, self.negatives)]
+            if type(store) is MemoryBlocks:
+                self._only = RankBlock(store.cells[0], self.offsets[0])
                 self._held.append(self._only)
             return
         before, whole = self._scan([np.stack(each, axis=-1) for each in totals])
         self.positives, self.negatives, self.pos_squares, self.neg_squares = np.moveaxis(
             whole, -1, 0
         )
-        self.places = []
-        for number, (groups, above) in enumerate(zip(pieces.groups, before, strict=True)):
+        self.offsets = []
+        for number, (groups, above) in enumerate(zip(store.groups, before, strict=True)):
             own = whole[self._at(groups)]
             weights = above[..., :1], above[..., 1:2], own[..., :1], own[..., 1:2]
-            self.places.append(Place(number, groups, *weights))
+            self.offsets.append(BlockOffset(number, groups, *weights))
 
     @classmethod
     def of(cls, cells: Cells, lower: bool = False) -> "Ranking":
-        """A ranking of one stretch."""
-        return cls(HeldPieces([cells]), lower)
+        """A ranking of one block."""
+        return cls(MemoryBlocks([cells]), lower)
 
     @property
     def total(self) -> Floats:
@@ -111,14 +111,14 @@ class Ranking:
         twin.design_effect = design_effect
         return twin
 
-    def map(self, work: Callable[[Stretch], T]) -> list[T]:
-        """`work` on each stretch. It may be sent to other processes: capture no ranking in it."""
-        places = self.places
-        if not isinstance(self.pieces, HeldPieces):
-            return self.pieces.map(lambda number, cells: work(Stretch(cells, places[number])))
+    def map(self, work: Callable[[RankBlock], T]) -> list[T]:
+        """`work` on each block. It may be sent to other processes: capture no ranking in it."""
+        offsets = self.offsets
+        if not isinstance(self.store, MemoryBlocks):
+            return self.store.map(lambda number, cells: work(RankBlock(cells, offsets[number])))
         if not self._held:
-            self._held[:] = map(Stretch, self.pieces.cells, places)
-        return [work(stretch) for stretch in self._held]
+            self._held[:] = map(RankBlock, self.store.cells, offsets)
+        return [work(block) for block in self._held]
 
     def once(self, compute: Callable[..., T], *args: Hashable) -> T:
         """`compute(self, *args)`, remembered: for a fit that several metrics share."""
@@ -129,7 +129,7 @@ class Ranking:
         return found
 
     def sum(self, tally: Callable[..., Floats], *args: Hashable) -> Floats:
-        """The sum of `tally(stretch, *args)` over stretches, remembered."""
+        """The sum of `tally(block, *args)` over blocks, remembered."""
         if self._only is None:
             return self.add_up(self.once(_tallies, tally, *args))
         key = (tally, args)
@@ -139,12 +139,12 @@ class Ranking:
 
     def add_up(self, parts: Sequence[Floats]) -> Floats:
         """The sum, segment by segment, of what `map` returned."""
-        if self.pieces.segments is None:
+        if self.store.segments is None:
             return sum(parts[1:], parts[0])
         return self._scan(parts)[1]
 
     def sum_below(self, tally: Callable[..., Floats], *args: Hashable) -> list[Floats]:
-        """For each stretch, the sum of the tally over the stretches after it."""
+        """For each block, the sum of the tally over the blocks after it."""
         return self._scan(self.once(_tallies, tally, *args), backward=True)[0]
 
     def peak(self, tally: Callable[..., Array], *args: Hashable) -> Array:
@@ -152,28 +152,28 @@ class Ranking:
         parts = self.once(_tallies, tally, *args)
         best = self._blank(parts[0])
         best[..., 0] = -np.inf
-        for groups, part in zip(self.pieces.groups, parts, strict=True):
+        for groups, part in zip(self.store.groups, parts, strict=True):
             at = self._at(groups)
             best[at] = np.where(part[..., :1] > best[at][..., :1], part, best[at])
         return best
 
-    def whole(self) -> Stretch:
-        """All the cells of a ranking without segments as one stretch."""
-        cells = Cells.join(self.pieces.map(lambda _, cells: cells))
-        return Stretch(cells, self.places[0])
+    def whole(self) -> RankBlock:
+        """All the cells of a ranking without segments as one block."""
+        cells = Cells.join(self.store.map(lambda _, cells: cells))
+        return RankBlock(cells, self.offsets[0])
 
     def counts_at(self, thresholds: Array) -> Counts:
         """The table at each threshold, for a ranking without segments."""
         lower = self.lower
 
-        def tally(stretch: Stretch) -> Array:
-            cuts = comparable(thresholds, stretch.scores.dtype)
+        def tally(block: RankBlock) -> Array:
+            cuts = comparable(thresholds, block.scores.dtype)
             if lower:
-                passed = stretch.scores.searchsorted(cuts, side="right")
+                passed = block.scores.searchsorted(cuts, side="right")
             else:
-                passed = len(stretch.scores) - stretch.scores[::-1].searchsorted(cuts)
-            running = np.zeros((2, len(stretch.scores) + 1))
-            np.cumsum((stretch.pos, stretch.neg), axis=1, out=running[:, 1:])
+                passed = len(block.scores) - block.scores[::-1].searchsorted(cuts)
+            running = np.zeros((2, len(block.scores) + 1))
+            np.cumsum((block.pos, block.neg), axis=1, out=running[:, 1:])
             return np.concatenate([running[:, passed], running[:, -1:] - running[:, passed]])
 
         return Counts(*self.add_up(self.map(tally)))
@@ -183,22 +183,22 @@ class Ranking:
 
     def _blank(self, part: Floats) -> Array:
         shape = list(np.shape(part))
-        if self.pieces.segments is not None:
-            shape[self._lead] = self.pieces.segments
+        if self.store.segments is not None:
+            shape[self._lead] = self.store.segments
         return np.zeros(shape)
 
     def _scan(self, parts: Sequence[Floats], backward: bool = False) -> tuple[list[Floats], Array]:
         """For each part the sum of those met before it, and the sum of all."""
         step = -1 if backward else 1
         running, before = self._blank(parts[0]), []
-        for groups, part in zip(self.pieces.groups[::step], parts[::step], strict=True):
+        for groups, part in zip(self.store.groups[::step], parts[::step], strict=True):
             before.append(running[self._at(groups)].copy())
             running[self._at(groups)] += part
         return before[::step], running
 
 
 def _tallies(ranking: Ranking, tally: Callable[..., Floats], *args: Hashable) -> list[Floats]:
-    return ranking.map(lambda stretch: tally(stretch, *args))
+    return ranking.map(lambda block: tally(block, *args))
 
 
 def at_peak(objective: Array, *others: Array) -> Array:

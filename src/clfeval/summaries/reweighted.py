@@ -1,4 +1,4 @@
-"""A piece of a ranking under other weights of its rows, as in a resample.
+"""A block of a ranking under other weights of its rows, as in a resample.
 
 AUC and average precision need only each positive's weight, and running sums over the negatives.
 Reading those straight from the weights, as small integers where they are, spares the cells.
@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clfeval.base.arrays import Array, Floats, cached, dot, sums_before
-from clfeval.summaries.stretch import LazyCells, Place, running
+from clfeval.core.arrays import Array, Floats, cached, dot, sums_before
+from clfeval.summaries.rank_block import BlockOffset, LazyCells, running
 
 
 class Sides(NamedTuple):
@@ -67,17 +67,17 @@ class ReweightedRows(LazyCells):
     def _negatives(self, how_many: Array) -> Array:
         return self._negatives_before.take(how_many, axis=-1).astype(np.float64, copy=False)
 
-    def misordered_pairs(self, place: Place) -> Floats:
+    def misordered_pairs(self, offset: BlockOffset) -> Floats:
         sides, own = self._sides, self._of_positives
         beaten = self._negatives(sides.above)
         if sides.reached is not None:
             beaten = (beaten + self._negatives(sides.reached)) / 2
-        beaten += place.neg_above
+        beaten += offset.neg_above
         return dot(own, beaten)
 
-    def over_positives(self, term: Callable[[Array, Array], Array], place: Place) -> Floats:
+    def over_positives(self, term: Callable[[Array, Array], Array], offset: BlockOffset) -> Floats:
         sides, own = self._sides, self._of_positives
-        tp = running(own, place.pos_above, self.whole)
+        tp = running(own, offset.pos_above, self.whole)
         tp = tp if sides.found is None else tp.take(sides.found - 1, axis=-1)
         fp = self._negatives(sides.above if sides.reached is None else sides.reached)
-        return dot(own, term(tp, tp + fp + place.neg_above))
+        return dot(own, term(tp, tp + fp + offset.neg_above))

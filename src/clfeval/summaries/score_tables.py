@@ -5,12 +5,12 @@ from typing import TypeVar
 
 import numpy as np
 
-from clfeval.base.arrays import Array
-from clfeval.base.blockwise import extremes
-from clfeval.base.threads import BLOCK, blocks, thread_count, thread_map
-from clfeval.inputs.numbers import Scores
+from clfeval.core.arrays import Array
+from clfeval.core.blockwise import extremes
+from clfeval.core.scores import Scores
+from clfeval.core.threads import BLOCK, blocks, thread_count, thread_map
+from clfeval.summaries.rank_block import Cells
 from clfeval.summaries.ranking import Ranking
-from clfeval.summaries.stretch import Cells
 
 T = TypeVar("T")
 

@@ -7,15 +7,15 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from clfeval.base.arrays import Array, Floats, cached, sums_before
-from clfeval.base.blockwise import gather, totals
-from clfeval.base.threads import BLOCK, thread_map
-from clfeval.inputs.numbers import Scores
+from clfeval.core.arrays import Array, Floats, cached, sums_before
+from clfeval.core.blockwise import gather, totals
+from clfeval.core.scores import Scores
+from clfeval.core.threads import BLOCK, thread_map
 from clfeval.summaries.keys import KeyCode
-from clfeval.summaries.ranking import HeldPieces, Ranking
+from clfeval.summaries.rank_block import Cells, SingleRows
+from clfeval.summaries.ranking import MemoryBlocks, Ranking
 from clfeval.summaries.reweighted import ReweightedRows, Sides
 from clfeval.summaries.sorting import sort_in_place, sort_with_order
-from clfeval.summaries.stretch import Cells, SingleRows
 
 T = TypeVar("T")
 
@@ -39,7 +39,7 @@ def _differs(keys: Array) -> Array:
 
 
 class Span(NamedTuple):
-    """The sorted rows of one piece: whole segments of the given sizes, or part of one."""
+    """The sorted rows of one block: whole segments of the given sizes, or part of one."""
 
     rows: slice
     groups: Array | None = None
@@ -49,8 +49,8 @@ class Span(NamedTuple):
 _WHOLE = Span(slice(None))
 
 
-class Layout:
-    """How one piece's rows fall into its cells."""
+class CellLayout:
+    """How one block's rows fall into its cells."""
 
     def __init__(self, keys: Array, span: Span, untied: bool = False) -> None:
         self.keys, self.span = keys, span
@@ -138,7 +138,7 @@ class Layout:
 
 
 class SortedRows:
-    """The pieces of a ranking. The rows' order is found only for weights, segments or `keep_order`.
+    """The blocks of a ranking. The rows' order is found only for weights, segments or `keep_order`.
 
     `squares` is each row's squared weight, where that is not `weight` itself, as it is for counts.
     """
@@ -207,10 +207,10 @@ class SortedRows:
             done, start = batch.stop, stop
         return spans
 
-    def layout(self, number: int) -> Layout:
+    def layout(self, number: int) -> CellLayout:
         span = self.spans[number]
         ends = span.rows.start, span.rows.stop
-        layout = Layout(self.keys[span.rows], span, ends in self._untied)
+        layout = CellLayout(self.keys[span.rows], span, ends in self._untied)
         if layout.starts is None:
             self._untied.add(ends)
         return layout
@@ -238,13 +238,13 @@ class SortedRows:
         if len(self.keys) > _HELD_ROWS:
             return Ranking(self, self.lower)
         cells = [self.cells(number) for number in range(len(self.spans))]
-        return Ranking(HeldPieces(cells, self.groups, self.segments), self.lower)
+        return Ranking(MemoryBlocks(cells, self.groups, self.segments), self.lower)
 
     @cached
     def _reweighers(self) -> list[Callable[[Array], Cells]]:
         return [self._reweigher(self.layout(number)) for number in range(len(self.spans))]
 
-    def _reweigher(self, layout: Layout) -> Callable[[Array], Cells]:
+    def _reweigher(self, layout: CellLayout) -> Callable[[Array], Cells]:
         assert self.order is not None
         scores, rows = self.code.scores(layout.cell_keys()), self.order[layout.span.rows]
 
@@ -259,7 +259,7 @@ class SortedRows:
     def reweighted(self, weight: Array) -> Ranking:
         """The ranking under other weights of the rows, given on the last axis, with no new sort."""
         cells = [reweigh(weight) for reweigh in self._reweighers]
-        return Ranking(HeldPieces(cells, self.groups, self.segments), self.lower)
+        return Ranking(MemoryBlocks(cells, self.groups, self.segments), self.lower)
 
 
 def rank(
@@ -267,9 +267,9 @@ def rank(
 ) -> Ranking:
     """The ranking of one score against one class."""
     if weight is None and len(positive) <= BLOCK:
-        # One piece needs none of the bookkeeping, which would cost as much as its sort.
+        # One block needs none of the bookkeeping, which would cost as much as its sort.
         code = KeyCode(scores, lower)
         keys = code.block_keys(scores.values, positive)
         keys.sort()
-        return Ranking.of(Layout(keys, _WHOLE).cells(code), lower)
+        return Ranking.of(CellLayout(keys, _WHOLE).cells(code), lower)
     return SortedRows(scores, positive, weight, lower=lower).ranking()

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from clfeval.base.arrays import Array
-from clfeval.base.blockwise import fill, gather
-from clfeval.base.threads import BLOCK, block_map, thread_count, thread_map
+from clfeval.core.arrays import Array
+from clfeval.core.blockwise import fill, gather
+from clfeval.core.threads import BLOCK, block_map, thread_count, thread_map
 
 
 def sort_in_place(keys: Array) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from clfeval.base.arrays import Array
+from clfeval.core.arrays import Array
 from clfeval.summaries.counts import ClassCounts, Counts
 
 

@@ -4,13 +4,16 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from clfeval.base.errors import check_choice
-from clfeval.charts.curves import KINDS
+from clfeval.analyses.calibration import chart as calibration
+from clfeval.analyses.ranking import curve_charts as curves
+from clfeval.analyses.ranking import score_charts as scores
+from clfeval.analyses.ranking.curve_panels import KINDS
 from clfeval.charts.records import Chart
-from clfeval.evaluation.plotting import calibration, confusion, curves, intervals, scores
+from clfeval.core.errors import check_choice
+from clfeval.evaluation.plotting import confusion, intervals
 
 if TYPE_CHECKING:
-    from clfeval.evaluation.result import Evaluation
+    from clfeval.api.evaluation import Evaluation
 
 _CHARTS: dict[str, Callable[..., Chart]] = {
     "confusion": confusion.confusion,
@@ -34,7 +37,7 @@ def chart(ev: "Evaluation", name: str, **options: Any) -> Chart:
 
 def applicable(ev: "Evaluation") -> list[str]:
     """The charts that this evaluation has what it takes for."""
-    models = ev.study.models
+    models = ev.schema.models
     scores = any(each.kind for each in models)
     probabilities = any(each.has_probabilities for each in models)
     baseline = ev.settings.baseline

@@ -4,16 +4,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from clfeval.base.errors import check_choice
+from clfeval.analyses.chart_subject import Subject, choose, worst
+from clfeval.analyses.selection import Selection
 from clfeval.charts.confusion import Matrix, confusion_chart
 from clfeval.charts.records import Chart
-from clfeval.evaluation.plotting.choosing import Subject, choose, worst
-from clfeval.evaluation.selecting import Selection
+from clfeval.core.errors import check_choice
 from clfeval.evaluation.tables import confused_pair_table, confusion_cells, count_reader
 from clfeval.summaries.counts import confusion as count_pairs
 
 if TYPE_CHECKING:
-    from clfeval.evaluation.result import Evaluation
+    from clfeval.api.evaluation import Evaluation
 
 # Up to this many classes, or labels, are all shown.
 MOST_IN_MATRIX, MOST_IN_GRID = 20, 12
@@ -25,7 +25,7 @@ _SHARES = {None: "", "true": "share of each true class", "pred": "share of each 
 def _most_confused(model: Selection) -> list[int]:
     """The classes in the commonest errors, with each pair side by side."""
     pairs = confused_pair_table(model, _MOST_CONFUSED**2).select("truth", "predicted").rows()
-    classes = model.source.study.classes
+    classes = model.backend.schema.classes
     names = dict.fromkeys([*(name for pair in pairs for name in pair), *classes[:_MOST_CONFUSED]])
     return [classes.index(name) for name in list(names)[:_MOST_CONFUSED]]
 

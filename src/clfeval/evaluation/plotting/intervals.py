@@ -5,19 +5,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from clfeval.base.errors import InputError, option
-from clfeval.charts.intervals import Estimates, interval_chart, interval_panel
+from clfeval.analyses.chart_subject import Subject, choose, listed
+from clfeval.analyses.estimate import format_number
+from clfeval.analyses.estimate_store import Names
+from clfeval.analyses.selection import class_needed, segment_number
+from clfeval.charts.intervals import IntervalSeries, interval_chart, interval_panel
 from clfeval.charts.layout import shown
-from clfeval.charts.records import GREY, Chart, Rule
-from clfeval.evaluation.choosing import why_not
-from clfeval.evaluation.estimate import figure
-from clfeval.evaluation.figures import Names
-from clfeval.evaluation.plotting.choosing import Subject, choose, listed
-from clfeval.evaluation.selecting import class_needed, segment_number
+from clfeval.charts.records import GREY, Chart, ReferenceLine
+from clfeval.core.errors import InputError, option
 from clfeval.metrics.declaration import Metric
+from clfeval.metrics.presets import unavailable_reason
 
 if TYPE_CHECKING:
-    from clfeval.evaluation.result import Evaluation
+    from clfeval.api.evaluation import Evaluation
 
 # Up to this many segments are all shown. Of more, the worst few are.
 MOST_SEGMENTS, FEW_SEGMENTS = 40, 20
@@ -41,7 +41,7 @@ def _check(subject: Subject, metrics: list[Metric]) -> None:
         raise InputError("This chart is for one class at a time. Give class_= a single one")
     for metric in metrics:
         if ev.figures.is_per_class(metric) and not chosen:
-            raise class_needed(ev.study, f"{metric.name} (unlike {metric.name}_macro)")
+            raise class_needed(ev.schema, f"{metric.name} (unlike {metric.name}_macro)")
         if chosen and not ev.figures.is_per_class(metric):
             raise InputError(f"{metric.name} has one value for all the classes. Leave out class_")
 
@@ -67,7 +67,7 @@ def segments(
     declared = max(choices, key=lambda m: sum(ev.figures.has(m, k) for k in numbers))
     _check(subject, [declared])
     if not (able := [k for k in numbers if ev.figures.has(declared, k)]):
-        reason = why_not(declared, ev.source, numbers[0])
+        reason = unavailable_reason(declared, ev.backend, numbers[0])
         raise InputError(
             f"There is no {declared.name} for model {ev.models[numbers[0]]!r}: {reason}"
         )
@@ -76,7 +76,7 @@ def segments(
     kept, remark, first = np.arange(len(ev.segments)), "", found[0].value[at]
     if segment is not None:
         named = listed([segment] if isinstance(segment, tuple) else segment, "segment")
-        kept = np.array([segment_number(ev.study, each) for each in named])
+        kept = np.array([segment_number(ev.schema, each) for each in named])
     elif len(kept) > MOST_SEGMENTS:
         kept = np.argsort(-first if declared.better == "lower" else first, kind="stable")
         worst = "worst" if declared.better else "lowest"
@@ -86,16 +86,20 @@ def segments(
         name, value = shown(ev.models[k]), float(whole.value[at][0])
         label = f"{name}, all rows" if len(able) > 1 else "All rows"
         own, low, high = (field[at][kept] for field in (each.value, each.low, each.high))
-        series.append(Estimates(own, low, high, name * (len(able) > 1), k))
+        series.append(IntervalSeries(own, low, high, name * (len(able) > 1), k))
         if np.isfinite(value):
-            rules.append(Rule("x", value, label=f"{label}: {figure(value)}", colour=k, role="all"))
+            rules.append(
+                ReferenceLine(
+                    "x", value, label=f"{label}: {format_number(value)}", colour=k, role="all"
+                )
+            )
     undefined = np.ravel(np.isnan([each.value for each in series]).all(axis=0))
     rows = [
         shown(ev.segments[k], 32) + " (undefined)" * bool(blank)
         for k, blank in zip(kept, undefined, strict=True)
     ]
     subject = subject._replace(models=[each for each in subject.models if each.number in able])
-    title = subject.title(f"{declared.title} by {shown(', '.join(ev.study.by))}", remark)
+    title = subject.title(f"{declared.title} by {shown(', '.join(ev.schema.by))}", remark)
     return interval_chart(title, [interval_panel(rows, series, rules, _direction(declared))])
 
 
@@ -137,14 +141,14 @@ def comparison(
         pl.col("model").is_in([each.model.name for each in others]),
         *(pl.col(key).eq_missing(first.labels[key]) for key in ("segment", "class")),
     )
-    zero, panels = Rule("x", 0.0, label="No difference", colour=GREY, role="chance"), []
+    zero, panels = ReferenceLine("x", 0.0, label="No difference", colour=GREY, role="chance"), []
     for metric in chosen:
         own = table.filter(pl.col("metric") == metric.name)
-        found = Estimates(
+        found = IntervalSeries(
             own["difference"].to_numpy(), own["low"].to_numpy(), own["high"].to_numpy()
         )
         rows = [
-            f"{shown(name, 32)}: {'+' * (value > 0)}{figure(value)}"
+            f"{shown(name, 32)}: {'+' * (value > 0)}{format_number(value)}"
             for name, value in own.select("model", "difference").rows()
         ]
         panels.append(interval_panel(rows, [found], [zero], "", _direction(metric)))

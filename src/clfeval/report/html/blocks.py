@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from clfeval.base.errors import InputError
+from clfeval.core.errors import InputError
 from clfeval.report.summary import Grid
 
 

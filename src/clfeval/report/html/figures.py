@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from clfeval.base.progress import advance
 from clfeval.charts.layout import WIDTH, lay_out
 from clfeval.charts.matplotlib_renderer import to_svg
+from clfeval.core.progress import advance
 from clfeval.evaluation.plotting import applicable, chart
 from clfeval.report.html.blocks import Block, Figure, unless_refused
 
 if TYPE_CHECKING:
-    from clfeval.evaluation.result import Evaluation
+    from clfeval.api.evaluation import Evaluation
 
 READINGS = {
     "roc": "Each point is a threshold. The nearer a curve runs to the top left, the better; "

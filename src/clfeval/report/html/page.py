@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 
 from clfeval import __version__
-from clfeval.base.escaping import printable
-from clfeval.evaluation.estimate import figure
-from clfeval.report.evidence import first_metric
+from clfeval.analyses.estimate import format_number
+from clfeval.analyses.evidence import first_metric
+from clfeval.analyses.thresholds.slider import SHOWN
+from clfeval.core.escaping import printable
 from clfeval.report.findings import findings
 from clfeval.report.html.blocks import Heading
 from clfeval.report.html.sections import sections
-from clfeval.report.html.slider import SHOWN
 from clfeval.report.html.tables import in_panels, width_class
 from clfeval.report.summary import cell, how_it_was_taken, what_was_read
 
 if TYPE_CHECKING:
-    from clfeval.evaluation.result import Evaluation
+    from clfeval.api.evaluation import Evaluation
 
 _TILES = (
     "roc_auc roc_auc_macro",
@@ -92,7 +92,7 @@ def _tiles(ev: "Evaluation") -> list[dict[str, Any]]:
                 for name in models
                 if ev.figures.has(metric, ev.models.index(name))
             ],
-            "trivial": figure(ev.trivial(metric)),
+            "trivial": format_number(ev.trivial(metric)),
         }
         for metric in metrics[:_MOST_TILES]
     ]

@@ -5,21 +5,22 @@ from itertools import chain, dropwhile, takewhile
 from math import isfinite
 from typing import TYPE_CHECKING, Any
 
-from clfeval.base.errors import option
+from clfeval.analyses import methods
+from clfeval.analyses.checks.rules import Checks
+from clfeval.analyses.thresholds.choice import ThresholdChoice
+from clfeval.analyses.thresholds.slider import slider_data
+from clfeval.core.errors import option
 from clfeval.evaluation.banded import usual_gains
-from clfeval.evaluation.choice import ThresholdChoice
-from clfeval.evaluation.rules import Checks
 from clfeval.metrics.declaration import Metric
 from clfeval.report.added import topic_of
 from clfeval.report.contrasts import gap_metric
-from clfeval.report.html import methods, tables
+from clfeval.report.html import tables
 from clfeval.report.html.blocks import Block, Columns, Heading, Section, Slider, unless_refused
 from clfeval.report.html.figures import figures
-from clfeval.report.html.slider import slider_data
 from clfeval.report.summary import Grid, extra_items, headline_metrics, metric_items
 
 if TYPE_CHECKING:
-    from clfeval.evaluation.result import Evaluation
+    from clfeval.api.evaluation import Evaluation
 
 # Tables that take a page for each model are given for this many, the baseline first.
 MOST_DETAILED = 3
@@ -115,19 +116,19 @@ def _headline(ev: "Evaluation", group: str) -> Iterator[Block]:
 
 
 def _detailed(ev: "Evaluation", able: Callable[[Any], Any] = bool) -> list[str]:
-    models = [model.name for model in ev.study.models if able(model)]
+    models = [model.name for model in ev.schema.models if able(model)]
     return sorted(models, key=lambda name: name != ev.baseline)[:MOST_DETAILED]
 
 
 def _others(ev: "Evaluation", able: Callable[[Any], Any] = bool) -> list[str]:
-    more = sum(bool(able(model)) for model in ev.study.models) - MOST_DETAILED
+    more = sum(bool(able(model)) for model in ev.schema.models) - MOST_DETAILED
     return [f"The workbook and the JSON result have this for {more} more of the models."] * (
         more > 0
     )
 
 
 def _ranking(ev: "Evaluation") -> Iterator[Block]:
-    if not any(model.kind for model in ev.study.models):
+    if not any(model.kind for model in ev.schema.models):
         return
     yield "How well the scores put the rows in order, whatever the threshold."
     yield from _headline(ev, "Ranking")
@@ -137,11 +138,11 @@ def _ranking(ev: "Evaluation") -> Iterator[Block]:
 
 
 def _can_slide(ev: "Evaluation") -> bool:
-    return ev.task != "multiclass" and any(model.kind for model in ev.study.models)
+    return ev.task != "multiclass" and any(model.kind for model in ev.schema.models)
 
 
 def _labels(ev: "Evaluation") -> Iterator[Block]:
-    if any(model.labels for model in ev.study.models):
+    if any(model.labels for model in ev.schema.models):
         yield "How often the labels in use are right."
     elif _can_slide(ev):
         yield f"No threshold is in use. With {option('threshold')}, label metrics get intervals."
@@ -161,7 +162,7 @@ def _slider(ev: "Evaluation") -> Iterator[Block]:
         name = ", ".join(filter(None, (model if len(ev.models) > 1 else None, class_)))
         own = (point["value"] for point in best if each.labels.items() <= point.items())
         # A grade is a stop already.
-        choices.append(slider_data(each, name, () if ev.study.grades else filter(isfinite, own)))
+        choices.append(slider_data(each, name, () if ev.schema.grades else filter(isfinite, own)))
     costs = next(filter(None, (search.costs for search in searches)), None)
     yield Heading("At another threshold")
     yield Slider(choices, costs or {"tp": 0, "fp": 1, "fn": 1, "tn": 0})
@@ -193,7 +194,7 @@ def _calibration(ev: "Evaluation") -> Iterator[Block]:
 
 
 def _gains(ev: "Evaluation") -> Iterator[Block]:
-    if ev.task == "binary" and any(model.kind for model in ev.study.models):
+    if ev.task == "binary" and any(model.kind for model in ev.schema.models):
         yield "What is gained by taking the best-scored rows first."
         yield from _columns(figures(ev, "gain", "lift"))
         yield from unless_refused("The gains table", _gains_tables(ev))
@@ -209,7 +210,7 @@ def _segments(ev: "Evaluation") -> Iterator[Block]:
     if not ev.segments:
         return
     names, which = tables.listed_segments(ev)
-    yield f"The results by {', '.join(ev.study.by)}. {which}"
+    yield f"The results by {', '.join(ev.schema.by)}. {which}"
     models = _detailed(ev)
     yield from _columns(
         figures(ev, "segments", metric=gap_metric(ev, ev.baseline), segment=names),

@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from clfeval.base.errors import plural
-from clfeval.evaluation.calibration import calibration_table
-from clfeval.evaluation.estimate import figure
-from clfeval.evaluation.rules import Checks
+from clfeval.analyses.calibration.table import calibration_table
+from clfeval.analyses.checks.rules import Checks
+from clfeval.analyses.estimate import format_number
+from clfeval.analyses.evidence import first_metric, in_sentence
+from clfeval.core.errors import plural
 from clfeval.evaluation.tables import confused_pair_table, worst_class_table
 from clfeval.metrics.declaration import Metric
 from clfeval.report.contrasts import gap_metric
-from clfeval.report.evidence import first_metric, in_sentence
 from clfeval.report.summary import Grid, Item, amount, cell, p_text, with_interval
 
 if TYPE_CHECKING:
-    from clfeval.evaluation.result import Evaluation
+    from clfeval.api.evaluation import Evaluation
 
 # Up to this many classes or segments are all listed. Of more, the worst few are.
 MOST_LISTED, WORST_LISTED = 40, 20
@@ -34,7 +34,7 @@ _BY_SEGMENT = (
 
 
 def _rows_title(ev: "Evaluation") -> str:
-    return "Weight" if ev.study.weighted else "Rows"
+    return "Weight" if ev.schema.weighted else "Rows"
 
 
 def _whose(ev: "Evaluation", title: str, model: str) -> str:
@@ -98,7 +98,7 @@ def reliability(ev: "Evaluation", model: str) -> Iterator[Item]:
         [
             f"{row['score_from']:.3g} to {row['score_to']:.3g}",
             amount(row["rows"]),
-            figure(row["predicted"]),
+            format_number(row["predicted"]),
             with_interval(row["observed"], row["low"], row["high"]),
         ]
         for row in table.to_dicts()
@@ -144,11 +144,11 @@ def gaps(ev: "Evaluation", model: str, names: list[str]) -> Iterator[Item]:
 
 
 def _by(ev: "Evaluation", model: str) -> str:
-    return f"{model}, by " * (len(ev.models) > 1) + ", ".join(ev.study.by)
+    return f"{model}, by " * (len(ev.models) > 1) + ", ".join(ev.schema.by)
 
 
 def _segment_sizes(ev: "Evaluation") -> dict[str, str]:
-    table = ev.source.table
+    table = ev.backend.table
     assert table.segment is not None
     sizes = np.bincount(table.segment, table.count, len(ev.segments))
     return dict(zip(ev.segments, map(amount, sizes.tolist()), strict=True))

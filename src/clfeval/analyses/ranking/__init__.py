@@ -1,0 +1,1 @@
+"""How well scores order the rows: curves, and charts against the score."""

@@ -1,0 +1,1 @@
+"""Label metrics at each threshold, and the choice of one."""

@@ -1,0 +1,48 @@
+"""What a model that knows only the base rates would score."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from clfeval.core.arrays import Array, ratio
+from clfeval.core.dataset import Dataset
+from clfeval.core.schema import ModelSpec
+from clfeval.core.scores import Scores
+from clfeval.inference.count_statistics import CountStatistics
+from clfeval.inference.design import SamplingDesign
+from clfeval.inference.views import Backend, MemoryBackend
+
+# Beyond this, the trivial model is given labels but no table of scores.
+_MOST_SCORED_CLASSES = 2000
+
+
+def base_rates(backend: Backend) -> Array:
+    """Each class's share of the weight; for a binary task, the positives' alone."""
+    counts = CountStatistics(SamplingDesign(backend.table, False), 0).counts[0]
+    return np.asarray(ratio(counts.positives, counts.total))
+
+
+def trivial_rows(backend: Backend) -> MemoryBackend:
+    """A few weighted rows with the same base rates as scores, and the likeliest label."""
+    schema, rates = backend.schema, base_rates(backend)
+    scores: Array | None
+    truth: Array
+    predicted: Array
+    if schema.task == "multiclass":
+        truth = np.flatnonzero(rates)
+        weight, predicted = rates[truth], np.full(len(truth), rates.argmax())
+        scores = np.tile(rates, (len(truth), 1)) if len(rates) <= _MOST_SCORED_CLASSES else None
+    else:
+        # A staircase, in which each label is true on just its share of the weight.
+        steps = np.unique(np.concatenate([[0, 1], rates]))
+        weight, truth = np.diff(steps), steps[:-1, None] < rates
+        scores = np.tile(rates, (len(truth), 1))
+        if schema.task == "binary":
+            truth, scores = truth[:, 0], scores[:, 0]
+        predicted = scores > 0.5
+    model = ModelSpec("trivial", None if scores is None else "probability", None, "given")
+    own = replace(schema, models=[model], lower=False, segments=[], clusters=None, weighted=False)
+    ranked = None if scores is None else Scores(scores, rates.min(), rates.max())
+    table = backend.table
+    total = len(table) if table.weight is None else table.weight.sum()
+    return MemoryBackend(Dataset(own, truth, [ranked], [predicted], weight * total))

@@ -1,0 +1,1 @@
+"""The public calls: `evaluate()`, its result, `Accumulator` and `load()`."""

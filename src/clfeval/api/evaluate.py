@@ -1,0 +1,199 @@
+"""`evaluate()`: from predictions to an `Evaluation`."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, replace
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any, Literal
+
+from clfeval.analyses.estimate_store import Names, Settings
+from clfeval.analyses.selection import model_number
+from clfeval.api.evaluation import Evaluation
+from clfeval.backends.opening import open_backend, open_data
+from clfeval.core.errors import InputError, option
+from clfeval.inference.estimating import Intervals, IntervalSettings
+from clfeval.inference.views import Backend
+from clfeval.io.containers import library_of
+from clfeval.io.dask_columns import computed_together
+from clfeval.io.frame import Frame
+from clfeval.io.request import Request, as_names
+from clfeval.io.score_kinds import StatedKind
+from clfeval.metrics.declaration import Metric
+from clfeval.metrics.registry import find_metric
+
+MOST_CALIBRATION_BINS = 1000
+
+
+def evaluate(
+    data: Any = None,
+    *,
+    truth: Any = None,
+    score: Any = None,
+    class_scores: Any = None,
+    prediction: Any = None,
+    classes: Sequence[Any] | None = None,
+    positive: Any = None,
+    threshold: Any = None,
+    direction: Literal["higher", "lower"] = "higher",
+    score_kind: StatedKind | None = None,
+    grades: Sequence[Any] | None = None,
+    weight: Any = None,
+    count: Any = None,
+    by: Any = None,
+    cluster: Any = None,
+    baseline: str | None = None,
+    metrics: Names = None,
+    intervals: Intervals = "auto",
+    confidence: float = 0.95,
+    resamples: int = 1000,
+    seed: int = 0,
+    beta: float = 2.0,
+    max_fpr: float = 0.1,
+    calibration_bins: int = 10,
+    missing: Literal["error", "drop"] = "error",
+    ignore: Any = None,
+    label_separator: str | None = None,
+    fold_case: bool = False,
+    truth_file: Any = None,
+    id: str | Sequence[str] | None = None,
+    sheet: str | None = None,
+    truth_sheet: str | None = None,
+    date_format: str | None = None,
+) -> Evaluation:
+    """Evaluate one or several models from their predictions.
+
+    data: a path or a dataframe, which may be a Dask or Spark one or a Polars lazy frame. The other
+        keywords then name its columns; without it, they are arrays.
+    truth: true labels. Several 0/1 columns make the task multilabel.
+    score: the positive class's score, a column per model; or a 2-D array or list column of class
+        scores. A dict names the models.
+    class_scores: a column per class, by name or glob, matched to the labels by name. A dict names
+        several models.
+    prediction: predicted labels. Label metrics use them if given, and otherwise the threshold or
+        the best-scored class.
+    classes: the classes and their order, where names do not give them.
+    positive: the positive label. It is known for 0/1, -1/1, true/false and yes/no.
+    threshold: scores at it or beyond are positive. By default 0.5 for probabilities, 0 for logits
+        and none for other scores. A dict gives one per model or label.
+    direction: whether `higher` or `lower` scores mean positive.
+    score_kind: `probability`, `logit`, `rank`, or `confidence` for the probability of the predicted
+        label. By default scores within 0 to 1 are probabilities.
+    grades: the values of a text score, lowest first. An ordered categorical needs none.
+    weight: sampling weights. Intervals do not change with their scale.
+    count: how many rows each row stands for.
+    by: segments. Several columns are crossed; `opened:month` groups dates by day, month, quarter
+        or year.
+    cluster: rows that are not independent share a value.
+    baseline: the model that others are compared with; by default the first.
+    metrics: compute just these: names, or your own from `clfeval.metric`.
+    intervals: `auto`, `bootstrap` (percentile), `bca` or `none`.
+    confidence: the intervals' level.
+    resamples: how many times the bootstrap resamples.
+    seed: for the bootstrap and for folds.
+    beta: for `fbeta`.
+    max_fpr: for `partial_auc`.
+    calibration_bins: for `ece`, `mce` and the reliability table.
+    missing: `error` or `drop`, for gaps and for predictions without truth.
+    ignore: true labels whose rows are left out and counted, such as -100 or 255.
+    label_separator: cells hold several labels, as in `joy, love`. An empty cell holds none.
+    fold_case: take labels that differ only in case as one.
+    truth_file: a second path or dataframe that holds the truth.
+    id: the columns to join `truth_file` by. Without them, rows are joined by position.
+    sheet: the sheet of a workbook.
+    truth_sheet: the sheet of `truth_file`.
+    date_format: how dates in `by` are written, such as `%d/%m/%Y`.
+    """
+    options = dict(locals())
+    request, settings = make_request(options), make_settings(options, data)
+    needs_rows = None
+    if cluster is not None:
+        needs_rows = option("cluster")
+    elif intervals in ("bootstrap", "bca"):
+        needs_rows = option("intervals", intervals)
+    frame = _frame(data, request, truth_file, id, sheet, truth_sheet)
+    return finish(open_backend(request, frame, needs_rows), settings, baseline)
+
+
+def make_request(options: Mapping[str, Any]) -> Request:
+    """What to read, from the keywords of `evaluate()`."""
+    own = {field.name: options[field.name] for field in fields(Request)}
+    for name in ("classes", "grades"):
+        own[name] = None if own[name] is None else list(own[name])
+    return Request(**dict(zip(own, computed_together(*own.values()), strict=True)))
+
+
+def make_settings(options: Mapping[str, Any], data: Any = None) -> Settings:
+    """How to evaluate, from the keywords of `evaluate()`."""
+    pick, score = options.__getitem__, options["score"]
+    given = (data, *map(pick, ("truth", "score", "class_scores", "prediction")))
+    given += tuple(score.values()) if isinstance(score, Mapping) else ()
+    return Settings(
+        metrics=_declared(options["metrics"]),
+        intervals=IntervalSettings(*map(pick, ("intervals", "confidence", "resamples", "seed"))),
+        parameters=_parameters(*map(pick, ("beta", "max_fpr", "calibration_bins"))),
+        as_pandas="pandas" in map(library_of, given),
+        input_paths=_input_paths(data, options.get("truth_file")),
+    )
+
+
+def _input_paths(*inputs: Any) -> tuple[Path, ...]:
+    if not any(isinstance(given, str | os.PathLike) for given in inputs):
+        return ()
+    from clfeval.io.files.sources import source_files
+
+    return tuple(file.resolve() for file in source_files(*inputs))
+
+
+def finish(backend: Backend, settings: Settings, baseline: str | None) -> Evaluation:
+    """The evaluation of rows that have been read, and whose models are now known."""
+    if baseline is not None:
+        settings = replace(settings, baseline=model_number(backend.schema, baseline))
+    return Evaluation(backend, settings)
+
+
+def _declared(metrics: Names) -> list[Metric] | None:
+    if metrics is None:
+        return None
+    return [
+        find_metric(each) for each in ([metrics] if isinstance(metrics, str | Metric) else metrics)
+    ]
+
+
+def _parameters(beta: float, max_fpr: float, bins: int) -> dict[str, Any]:
+    if not (isinstance(beta, Real) and beta >= 0):
+        raise InputError(f"{option('beta', beta)} is not a number, 0 or more. Try 2")
+    if not (isinstance(max_fpr, Real) and 0 < max_fpr <= 1):
+        raise InputError(f"{option('max_fpr', max_fpr)} is not above 0 and at most 1. Try 0.1")
+    if not (isinstance(bins, Integral) and 1 <= bins <= MOST_CALIBRATION_BINS):
+        raise InputError(
+            f"{option('calibration_bins', bins)} is not a whole number from 1 to "
+            f"{MOST_CALIBRATION_BINS:,}. Try 10"
+        )
+    return {"beta": beta, "max_fpr": max_fpr, "bins": bins}
+
+
+def _frame(
+    data: Any,
+    request: Request,
+    truth_file: Any,
+    ids: Any,
+    sheet: str | None,
+    truth_sheet: str | None,
+) -> Frame | None:
+    frame = None if data is None else open_data(data, sheet)
+    if truth_file is None:
+        if ids is not None:
+            raise InputError(f"{option('id')} joins a second file. Give {option('truth_file')} too")
+        return frame
+    if frame is None or (columns := as_names(request.truth)) is None:
+        raise InputError(
+            f"{option('truth_file')} needs the predictions as a dataframe or a path, and the name "
+            f"of its column in {option('truth')}"
+        )
+    from clfeval.io.joining import join_truth
+
+    truth = open_data(truth_file, truth_sheet)
+    return join_truth(
+        frame, truth, columns, as_names(ids) or [], drop_unmatched=request.missing == "drop"
+    )

@@ -1,0 +1,105 @@
+"""Every class against the rest in two passes, with no shuffle.
+
+The first gathers each row's score for its own class. The second counts, for each class, the
+negatives between its positives. A run of negatives then counts as one score, which changes
+no metric that depends only on how positives and negatives alternate.
+"""
+
+from collections.abc import Collection
+from operator import add
+from typing import Any
+
+import numpy as np
+
+from clfeval.backends.entries import ScoreGrid, ViewWeights
+from clfeval.backends.partitions import Partitions
+from clfeval.backends.rankings import LocalRanking
+from clfeval.core.arrays import Array
+from clfeval.core.dataset import Dataset
+from clfeval.core.schema import Schema
+from clfeval.core.scores import Scores
+from clfeval.inference.views import View
+from clfeval.metrics.declaration import Metric
+from clfeval.metrics.losses import own_score
+from clfeval.metrics.ranking import average_precision, gini, roc_auc, roc_auc_ovo
+from clfeval.summaries.mean import Rows
+from clfeval.summaries.score_tables import map_columns
+
+# Not KS: its value would be right, but its variance tells the negatives of a run apart.
+_OF_ORDER = [each.formula for each in (roc_auc, gini, roc_auc_ovo, average_precision)]
+
+
+def needs_only_order(metric: Metric) -> bool:
+    return metric.formula in _OF_ORDER
+
+
+class ClassRankings:
+    """One model's rankings of a multi-class task."""
+
+    def __init__(
+        self, rows: Partitions, schema: Schema, model: int, view_weights: ViewWeights
+    ) -> None:
+        self.rows, self.model, self.view_weights, self.groups = (
+            rows,
+            model,
+            view_weights,
+            len(schema.segments),
+        )
+
+        def positives(_: int, own: Dataset) -> list[tuple[Array, ...]]:
+            scores, group = own_score(Rows(own.truth, _table(own, model))), view_weights.group(own)
+            return [(own.truth, scores, *(() if group is None else (group,)))]
+
+        truth, *marks = map(np.concatenate, zip(*rows.fold(positives, add) or (), strict=True))
+        ends = np.bincount(truth, minlength=len(schema.classes)).cumsum()
+        self.grids = [
+            ScoreGrid(marks[0][own], marks[1][own] if view_weights.split else None, schema.lower)
+            for own in np.split(truth.argsort(kind="stable"), ends[:-1])
+        ]
+        self.starts = np.cumsum([0, *(grid.slot_count(self.groups) for grid in self.grids)])
+        # By a view's pooling: the weight in each slot, and then any squared weight.
+        self._tallies: dict[Any, Array] = {}
+
+    def count(self, poolings: Collection[Any]) -> None:
+        """The second pass, for plain views (None), balanced ones or both."""
+        new = [
+            each for each in (None, "balanced") if each in poolings and each not in self._tallies
+        ]
+        model, view_weights, grids, starts = self.model, self.view_weights, self.grids, self.starts
+
+        def tally(_: int, rows: Dataset) -> list[Array]:
+            weighed = [view_weights.balanced(rows) if pooling else rows for pooling in new]
+            weights = [
+                [own.weight, own.squares][: 1 + (own.squares is not None)] for own in weighed
+            ]
+            found = [np.empty((len(own), starts[-1])) for own in weights]
+
+            def count_class(class_: int, column: Scores) -> None:
+                slots = grids[class_].slots(
+                    column.values, rows.truth == class_, view_weights.group(rows)
+                )
+                start, stop = starts[class_ : class_ + 2]
+                for table, own in zip(found, weights, strict=True):
+                    table[:, start:stop] = [np.bincount(slots, each, stop - start) for each in own]
+
+            map_columns(count_class, _table(rows, model))
+            return found
+
+        if new:
+            found = self.rows.fold(tally, lambda ones, others: list(map(add, ones, others)))
+            self._tallies.update(zip(new, found or (), strict=True))
+
+    def held(self, view: View) -> LocalRanking:
+        assert view.class_ is not None
+        grid, (start, stop) = self.grids[view.class_], self.starts[view.class_ : view.class_ + 2]
+        tallies = self._tallies[view.pooling][:, start:stop]
+        slots = np.flatnonzero(tallies[0])
+        squares = tallies[1, slots] if len(tallies) > 1 else None
+        entries = grid.entries(slots, tallies[0, slots], squares, self.groups)
+        return LocalRanking(entries.sort(self.groups, lower=True, keep_order=True), grid, slots)
+
+
+def _table(rows: Dataset, model: int) -> Array:
+    scores = rows.scores[model]
+    assert scores is not None
+    return scores.values

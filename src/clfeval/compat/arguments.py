@@ -1,0 +1,149 @@
+"""Checks and conventions that the functions' arguments share."""
+
+import math
+import sys
+import warnings
+from numbers import Integral, Real
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from clfeval.core.arrays import Array, Floats
+from clfeval.core.errors import InputError, UndefinedMetricWarning, listing
+from clfeval.core.scores import Scores
+from clfeval.io.containers import one_column
+from clfeval.io.labels import GAP, Labels, read_labels, shared_classes
+from clfeval.io.numbers import read_scores, read_weights
+from clfeval.io.origin import Origin, check_lengths
+
+# A list, an array, a column or table of any dataframe library, or a tensor.
+Values: TypeAlias = Any
+Label: TypeAlias = int | float | bool | str
+
+Y_TRUE, Y_PRED, Y_SCORE = Origin("y_true"), Origin("y_pred"), Origin("y_score")
+_WEIGHT, _LABELS = Origin("sample_weight"), Origin("labels")
+
+
+def warn(message: str, category: type[Warning] = UndefinedMetricWarning) -> None:
+    """Warn at the line that called the library."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("clfeval."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)
+
+
+def plain(value: Floats) -> Any:
+    """A Python float, unless there are several values."""
+    return value if getattr(value, "ndim", 0) else float(value)
+
+
+def or_else(value: Floats, substitute: Floats, why: str | None) -> Floats:
+    """The value with `substitute` where it is NaN, and a warning that says `why`, if given."""
+    undefined = value != value
+    if not np.count_nonzero(undefined):
+        return value
+    if why is not None:
+        warn(why)
+    return np.asarray(np.where(undefined, substitute, value))[()]
+
+
+def check_number(
+    keyword: str, value: Any, low: float, high: float = math.inf, *, whole: bool = False
+) -> None:
+    """Refuse an option's value unless it is a number within the bounds."""
+    if not (isinstance(value, Integral if whole else Real) and low <= float(value) <= high):
+        bounds = f"from {low} to {high}" if high < math.inf else f"of {low} or more"
+        kind = "whole number" if whole else "number"
+        raise InputError(f"{keyword}={value!r} is not allowed. Give a {kind} {bounds}")
+
+
+def is_nan(value: Any) -> bool:
+    return isinstance(value, Real) and math.isnan(value)
+
+
+def same_length(rows: int, origin: Origin, other: int, first: Origin = Y_TRUE) -> None:
+    if rows != other:
+        check_lengths({first.name: rows, origin.name: other})
+
+
+def weights_for(rows: int, sample_weight: Values | None, first: Origin = Y_TRUE) -> Array | None:
+    """One checked weight per row, if there are any."""
+    if sample_weight is None:
+        return None
+    weight = read_weights(sample_weight, _WEIGHT)
+    same_length(rows, _WEIGHT, len(weight), first)
+    return weight
+
+
+def scores_for(rows: int, values: Values, origin: Origin = Y_SCORE) -> Scores:
+    """One score per row, or a table with two or more per row."""
+    scores = read_scores(values, origin)
+    if scores.values.shape == (rows,):
+        return scores
+    same_length(rows, origin, len(scores.values))
+    if scores.values.ndim == 2 and scores.values.shape[1] > 1:
+        return scores
+    return scores._replace(values=one_column(scores.values, origin))
+
+
+def single_scores(scores: Scores, origin: Origin = Y_SCORE) -> Scores:
+    """Refuse a table where the positive class's scores are needed."""
+    if scores.values.ndim > 1:
+        raise InputError(
+            f"{origin.name} has {scores.values.shape[1]:,} columns. Give the positive class's "
+            f"alone, such as {origin.name}[:, 1]"
+        )
+    return scores
+
+
+def read_classes(values: Values, origin: Origin) -> Labels:
+    """One label per row. Fractions are refused, since they are scores given by mistake."""
+    labels = read_labels(values, origin)
+    kind = labels.classes.dtype.kind
+    if kind == "S":
+        raise TypeError(f"{origin.name} holds bytes, which equal no text. Decode them")
+    if kind == "f" and np.count_nonzero(fractions := labels.classes % 1):
+        problem = f"a fraction, such as {labels.classes[fractions != 0][0]:.6g},"
+        raise origin.fault((fractions != 0)[labels.codes], problem, "Give labels, not scores")
+    return labels
+
+
+def read_label_list(labels: Values, beside: Array) -> Labels:
+    """The `labels` argument: distinct, and of the same type as the classes `beside` it."""
+    listed = read_labels(labels, _LABELS)
+    if len(listed.classes) < len(listed.codes):
+        repeated = listed.classes[np.bincount(listed.codes) > 1]
+        raise InputError(f"labels repeats {listing(repeated)}. List each label once")
+    if (listed.classes.dtype.kind in "US") != (beside.dtype.kind in "US"):
+        shared_classes({"labels": listed, "the data": Labels(listed.codes, beside)})
+    return listed
+
+
+def positions(wanted: Array, classes: Array) -> Array:
+    """Where each wanted label stands among the classes; `GAP` if it is not there."""
+    return Labels(np.arange(len(wanted)), wanted).recode(classes)
+
+
+def positive_code(classes: Array, pos_label: Label | None) -> int:
+    """Which class is positive; `GAP` if the only class there is, is another."""
+    known: list[Any] = classes.tolist()
+    if pos_label is None:
+        if known not in ([0, 1], [-1, 1], [0], [1], [-1]):
+            raise InputError(
+                f"y_true has the labels {listing(known)}. Say which is positive: "
+                f"pos_label={known[-1]!r}"
+            )
+        pos_label = 1
+    if pos_label in known:
+        return known.index(pos_label)
+    if len(known) > 1:
+        raise InputError(
+            f"pos_label={pos_label!r} is not among the labels, which are {listing(known)}. "
+            "Give one of them"
+        )
+    return GAP
+
+
+def check_two_classes(classes: Array, remedy: str) -> None:
+    if len(classes) > 2:
+        raise InputError(f"There are {len(classes):,} labels: {listing(classes)}. {remedy}")

@@ -1,0 +1,275 @@
+"""Which columns or arrays play which part, and fetching them."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_args
+
+from clfeval.core.errors import InputError, check_choice, listing, option
+from clfeval.core.scores import Scores
+from clfeval.io.containers import library_of
+from clfeval.io.frame import Frame, MemoryFrame, Role, find_column, glob_columns, is_glob
+from clfeval.io.left_out import LeftOut
+from clfeval.io.origin import Column, Origin
+from clfeval.io.score_kinds import StatedKind
+
+PERIODS = ("day", "month", "quarter", "year")
+
+
+@dataclass(frozen=True)
+class Request:
+    """The keywords of `evaluate()` that say what to read and how to take it."""
+
+    truth: Any
+    score: Any = None
+    class_scores: Any = None
+    prediction: Any = None
+    classes: Sequence[Any] | None = None
+    positive: Any = None
+    threshold: Any = None
+    direction: Literal["higher", "lower"] = "higher"
+    score_kind: StatedKind | None = None
+    grades: Sequence[Any] | None = None
+    weight: Any = None
+    count: Any = None
+    by: Any = None
+    cluster: Any = None
+    missing: Literal["error", "drop"] = "error"
+    ignore: Any = None
+    label_separator: str | None = None
+    fold_case: bool = False
+    date_format: str | None = None
+
+    def __post_init__(self) -> None:
+        check_choice("direction", self.direction, ("higher", "lower"))
+        check_choice("missing", self.missing, ("error", "drop"))
+        check_choice("score_kind", self.score_kind or "rank", get_args(StatedKind))
+        if self.label_separator is not None and not (
+            isinstance(self.label_separator, str) and self.label_separator
+        ):
+            raise InputError(
+                f"{option('label_separator')} takes the text between two labels, such as ','"
+            )
+        if self.truth is None:
+            raise InputError(f"Say where the true labels are: {option('truth')}")
+        if self.score is None and self.class_scores is None and self.prediction is None:
+            raise InputError(
+                f"There is nothing to evaluate. Give {option('score')}, "
+                f"{option('class_scores')} or {option('prediction')}"
+            )
+
+
+@dataclass(eq=False)
+class Part:
+    """One column or array that was asked for. `name` is None for a bare array."""
+
+    name: str | None
+    role: Role
+    column: Column
+    period: Any = None
+    # The checked values, once they have been read.
+    values: Any = None
+    # The order that the column's type gives its values, if any.
+    order: Sequence[Any] | None = None
+
+
+@dataclass
+class Parts:
+    """Every part. A model's entry has several parts when it has a column per class."""
+
+    truth: list[Part]
+    scores: dict[str, list[Part]]
+    predictions: dict[str, list[Part]]
+    by: list[Part]
+    single: dict[str, Part]
+    # Those that are columns of the frame, which `load` fills.
+    wanted: list[Part] = field(default_factory=list)
+    # What checking adds: a copy of each model's scores, the grades in order, the rows left out.
+    tables: dict[str, Scores] = field(default_factory=dict)
+    grades: list[str] = field(default_factory=list)
+    left_out: LeftOut = field(default_factory=Counter)
+
+    def every(self) -> list[Part]:
+        models = [*self.scores.values(), *self.predictions.values()]
+        return [*self.truth, *(p for m in models for p in m), *self.by, *self.single.values()]
+
+    def label_columns(self) -> list[Part]:
+        """The truth and the predictions."""
+        return [*self.truth, *(part for model in self.predictions.values() for part in model)]
+
+    def score_origin(self, model: str) -> Origin:
+        """How messages name a model's scores."""
+        first, *others = (part.column.origin for part in self.scores[model])
+        return Origin(f"Model {model!r}", first.locate) if others else first
+
+    def load(self, frame: Frame) -> None:
+        columns = frame.load([(str(part.name), part.role) for part in self.wanted])
+        for part, column in zip(self.wanted, columns, strict=True):
+            part.column = column
+
+
+def open_frame(data: Any, sheet: str | None = None) -> Frame:
+    """A path or a dataframe as a Frame."""
+    if isinstance(data, str | os.PathLike):
+        from clfeval.io.files import open_file
+
+        return open_file(data, sheet=sheet)
+    return MemoryFrame(data)
+
+
+def as_names(value: Any) -> list[str] | None:
+    """The column names in a string or a list of strings; None for anything else."""
+    if isinstance(value, str):
+        return [value]
+    if isinstance(value, list | tuple) and value and all(isinstance(v, str) for v in value):
+        return list(value)
+    return None
+
+
+def find_parts(request: Request, frame: Frame | None) -> Parts:
+    """Resolve names against the frame's columns. Nothing is loaded yet."""
+    finder = _Finder(frame)
+    # As text, so that the cell `1,2` is never taken for a number.
+    label_role: Role = "label" if request.label_separator is None else "labels"
+    truth = finder.columns(request.truth, "truth", label_role)
+    per_label = len(truth) > 1
+    predictions = finder.models(request.prediction, "prediction", label_role, per_label)
+    single = {
+        keyword: finder.one(value, keyword, role)
+        for keyword, value, role in (
+            ("weight", request.weight, "number"),
+            ("count", request.count, "number"),
+            ("cluster", request.cluster, "text"),
+        )
+        if value is not None
+    }
+    by = finder.segments(request.by)
+    role: Role = "number" if request.grades is None else "text"
+    scores = finder.models(request.score, "score", role, per_label)
+    for name, parts in finder.models(request.class_scores, "class_scores", "number", True).items():
+        _add(scores, name, parts)
+    named_apart = isinstance(request.prediction, Mapping) and all(
+        given is None or isinstance(given, Mapping)
+        for given in (request.score, request.class_scores)
+    )
+    if scores and not named_apart and not predictions.keys() <= scores.keys():
+        predictions = _paired_in_order(scores, predictions)
+    return Parts(truth, scores, predictions, by, single, finder.wanted)
+
+
+def _paired_in_order(
+    scores: dict[str, list[Part]], predictions: dict[str, list[Part]]
+) -> dict[str, list[Part]]:
+    """The predictions under the names of the scores that they go with."""
+    if len(scores) != len(predictions):
+        raise InputError(
+            f"There are scores for {listing(scores)} but predictions for {listing(predictions)}. "
+            f"Give one {option('prediction')} for each {option('score')}, in the same order"
+        )
+    return dict(zip(scores, predictions.values(), strict=True))
+
+
+def _add(models: dict[str, list[Part]], name: str, parts: list[Part]) -> None:
+    if name in models:
+        raise InputError(f"Two models have the name {name!r}. Give each once, or name them apart")
+    models[name] = parts
+
+
+class _Finder:
+    def __init__(self, frame: Frame | None) -> None:
+        self.frame = frame
+        self.wanted: list[Part] = []
+
+    def names(self, value: Any, keyword: str) -> list[str] | None:
+        if self.frame is None and isinstance(value, str):
+            raise InputError(
+                f"{option(keyword, value)} names a column, but there is no dataframe or file. "
+                "Pass one first: evaluate(data, ...)"
+            )
+        return None if self.frame is None else as_names(value)
+
+    def named(self, name: str, role: Any) -> Part:
+        assert self.frame is not None
+        found = find_column(name, self.frame.columns, self.frame.name)
+        self.wanted.append(Part(found, role, Column(None, Origin(found))))
+        return self.wanted[-1]
+
+    def matching(self, pattern: str, role: Role) -> list[Part]:
+        """A column by name, or those that match a glob and have no other part to play."""
+        assert self.frame is not None
+        if pattern in self.frame.columns or not is_glob(pattern):
+            return [self.named(pattern, role)]
+        taken = {part.name for part in self.wanted}
+        found = glob_columns(pattern, [name for name in self.frame.columns if name not in taken])
+        if not found:
+            raise InputError(
+                f"No column of {self.frame.name} matches {pattern!r}. "
+                f"The columns are {listing(self.frame.columns, 12)}"
+            )
+        return [self.named(name, role) for name in found]
+
+    def columns(self, value: Any, keyword: str, role: Any) -> list[Part]:
+        """Named columns, the columns of a dataframe, or one array of any shape."""
+        if (names := self.names(value, keyword)) is not None:
+            return [part for name in names for part in self.matching(name, role)]
+        if hasattr(value, "columns") and library_of(value) in ("pandas", "polars", "pyarrow"):
+            own = _Finder(frame := MemoryFrame(value))
+            parts = [own.named(name, role) for name in frame.columns]
+            Parts([], {}, {}, [], {}, parts).load(frame)
+            return parts
+        name = getattr(value, "name", None)
+        name = name if isinstance(name, str) and name else None
+        return [Part(name, role, Column(value, Origin(keyword)))]
+
+    def one(self, value: Any, keyword: str, role: Any) -> Part:
+        parts = self.columns(value, keyword, role)
+        if len(parts) != 1:
+            raise InputError(f"{option(keyword)} takes one column, not {len(parts)}")
+        return parts[0]
+
+    def models(self, value: Any, keyword: str, role: Role, together: bool) -> dict[str, list[Part]]:
+        """A dict names the models. A list of names is a model each, unless they go `together`."""
+        if value is None:
+            return {}
+        if isinstance(value, Mapping):
+            return {str(k): self.columns(v, f"{keyword} {k!r}", role) for k, v in value.items()}
+        parts = self.columns(value, keyword, role)
+        if len(parts) > 1 and (together or self.names(value, keyword) is None):
+            return {"model": parts}
+        models: dict[str, list[Part]] = {}
+        for part in parts:
+            _add(models, part.name or "model", [part])
+        return models
+
+    def segments(self, value: Any) -> list[Part]:
+        if value is None:
+            return []
+        if (names := self.names(value, "by")) is not None:
+            return [self.segment(name) for name in names]
+        if (
+            isinstance(value, list | tuple)
+            and value
+            and hasattr(value[0], "shape")
+            and value[0].shape
+        ):
+            return [self.one(each, "by", "text") for each in value]
+        if not isinstance(value, Mapping):
+            return self.columns(value, "by", "text")
+        parts = [self.one(each, f"by {name!r}", "text") for name, each in value.items()]
+        for part, name in zip(parts, value, strict=True):
+            if part not in self.wanted:
+                part.name, part.period = _split_period(str(name))
+        return parts
+
+    def segment(self, name: str) -> Part:
+        assert self.frame is not None
+        stem, period = (name, None) if name in self.frame.columns else _split_period(name)
+        part = self.named(stem, "date" if period else "segment")
+        part.period = period
+        return part
+
+
+def _split_period(name: str) -> tuple[str, str | None]:
+    stem, colon, period = name.rpartition(":")
+    return (stem, period) if colon and period in PERIODS else (name, None)
