@@ -174,6 +174,17 @@ class RankBlock:
         """Each cell's weight."""
         return np.asarray(self.pos + self.neg)
 
+    @property
+    def is_full(self) -> bool:
+        """Whether every cell carries weight."""
+        return type(self.cells) is SingleRows or bool(self.weight.all())
+
+    def occupied_cells(self) -> Floats:
+        """How many cells along the last axis carry weight, as float64."""
+        if type(self.cells) is SingleRows:
+            return np.float64(len(self.cells.positive))
+        return np.count_nonzero(self.weight, axis=-1).astype(np.float64)
+
     @cached
     def probabilities(self) -> Array:
         """The scores as float64, where they are probabilities."""

@@ -179,7 +179,7 @@ def _pool_block(
 ) -> tuple[Sums, Array]:
     """A block's pools, and how many cells each covers."""
     cells, weight = block.cells, block.weight
-    kept = None if weight.min() > 0 else np.flatnonzero(weight)
+    kept = None if weight.min(initial=1) > 0 else np.flatnonzero(weight)
 
     def flat(values: Floats) -> Array:
         if np.shape(values) != weight.shape:
