@@ -31,6 +31,10 @@ nav:
   - Reference:
       - metrics.md
       - api.md
+      - api-functions.md
+      - api-calibration.md
+      - api-plots.md
+      - api-metrics.md
       - command.md
       - json.md
       - methods.md

@@ -16,7 +16,7 @@ import clfeval as c
 from tests.compat.originals import HOMES, original
 
 nan = np.nan
-PUBLIC = [name for name in c.functions.__all__ if inspect.isfunction(getattr(c, name))]
+PUBLIC = [name for name in c.compat.__all__ if inspect.isfunction(getattr(c, name))]
 DROP_INS = [name for name in PUBLIC if any(hasattr(home, name) for home in HOMES)]
 TABLES = ("coverage_error", "label_ranking_loss", "label_ranking_average_precision_score")
 OF_ROWS = [name for name in PUBLIC if name not in ("auc", "make_index_balanced_accuracy")]
