@@ -1,27 +1,32 @@
 """`compare_calibration()`: an estimator before and after calibration, on test rows."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+from numpy.typing import ArrayLike
 
 from clfeval.api.evaluate import evaluate
 from clfeval.api.evaluation import Evaluation
 from clfeval.core.errors import InputError, option
 from clfeval.io.classes import find_label, label_text
-from clfeval.recalibration.estimator import CalibratedClassifierCV, raw_scores
+from clfeval.recalibration.estimator import CalibratedClassifierCV, Features, Folds, raw_scores
+
+if TYPE_CHECKING:
+    from sklearn.base import BaseEstimator
 
 
 def compare_calibration(
-    estimator: Any,
-    X_train: Any,
-    y_train: Any,
-    X_test: Any,
-    y_test: Any,
+    estimator: "BaseEstimator",
+    X_train: Features,
+    y_train: ArrayLike,
+    X_test: Features,
+    y_test: ArrayLike,
     *,
     methods: Sequence[str] = ("isotonic", "platt"),
-    cv: Any = None,
+    cv: Folds = None,
     n_jobs: int | None = None,
-    sample_weight: Any = None,
-    groups: Any = None,
+    sample_weight: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
     **keywords: Any,
 ) -> Evaluation:
     """An evaluation of the models `uncalibrated`, `isotonic` and `platt` on the test rows.

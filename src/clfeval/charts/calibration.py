@@ -25,13 +25,13 @@ from clfeval.core.arrays import Array
 HISTOGRAM_BINS = 50
 # The strip's depth, as a share of the diagram's height.
 _STRIP = 0.17
-# More intervals than this many curves' would hide one another.
+# With more curves than this, their intervals would hide one another.
 _MOST_WITH_INTERVALS = 2
 
 
 @dataclass(frozen=True)
 class Reliability:
-    """`weights` is the histogram: the rows in equal bins from 0 to the top of the chart."""
+    """One curve. `weights` is its histogram: rows in equal bins from 0 to the end of the axis."""
 
     predicted: Array
     observed: Array
@@ -51,16 +51,15 @@ def round_top(largest: float) -> float:
     return float(next(k * decade for k in (1, 2, 2.5, 5, 10) if k * decade >= largest))
 
 
-def _curve(one: Reliability, kind: str, intervals: bool) -> list[Mark]:
-    x, y, colour, marks = one.predicted, one.observed, one.colour, list[Mark]()
-    if intervals and one.low is not None and one.high is not None and not np.isnan(one.low).all():
-        marks.append(
-            Points(x, y, one.low, one.high, size=0, colour=colour, role="band")
-            if kind == "bins"
-            else Band(x, one.low, one.high, colour=colour, role="band")
-        )
+def _marks(curve: Reliability, kind: str, intervals: bool) -> list[Mark]:
+    x, y, low, high, colour = curve.predicted, curve.observed, curve.low, curve.high, curve.colour
     dots = len(x) <= (50 if kind == "bins" else 2)
-    return [*marks, Line(x, y, one.dash, 1.4, dots=dots, label=one.label, colour=colour)]
+    line = Line(x, y, curve.dash, 1.4, dots=dots, label=curve.label, colour=colour)
+    if not intervals or low is None or high is None or np.isnan(low).all():
+        return [line]
+    if kind == "bins":
+        return [Points(x, y, low, high, size=0, colour=colour, role="band"), line]
+    return [Band(x, low, high, colour=colour, role="band"), line]
 
 
 def calibration_chart(
@@ -72,13 +71,13 @@ def calibration_chart(
 ) -> Chart:
     """`kind` is `bins` for points with bars, and anything else for a curve with a band."""
     few = len(curves) <= _MOST_WITH_INTERVALS
-    marks = [mark for each in curves for mark in _curve(each, kind, few)]
+    marks = [mark for curve in curves for mark in _marks(curve, kind, few)]
     diagonal = np.array([0, top])
     marks.append(Line(diagonal, diagonal, "dashed", 1, label="Perfect", colour=GREY, role="chance"))
-    histograms = [(each, each.weights) for each in curves if each.weights is not None]
+    histograms = [(curve, curve.weights) for curve in curves if curve.weights is not None]
     tallest = max((weights.max() for _, weights in histograms), default=0)
     base = -_STRIP * top
-    for each, weights in histograms:
+    for curve, weights in histograms:
         marks.append(
             Bars(
                 np.linspace(0, top, len(weights) + 1),
@@ -86,7 +85,7 @@ def calibration_chart(
                 base * (1 - 0.8 * np.sqrt(weights / tallest)),
                 base,
                 filled=few,
-                colour=each.colour,
+                colour=curve.colour,
                 role="histogram",
                 details={"Rows": weights},
             )

@@ -32,9 +32,9 @@ def count_text(value: float) -> str:
 
 
 def share_text(share: float, digits: int) -> str:
-    """A percentage that never rounds a rare error to none, nor near-perfection to all."""
+    """A percentage that reads 0% or 100% only if it is exactly that."""
     step = 10.0 ** -(digits + 2)
-    if share != share:
+    if np.isnan(share):
         return "n/a"
     if share in (0, 1):
         return f"{share:.0%}"
@@ -55,10 +55,10 @@ def matrix_panel(
 
 
 def matrix_chart(title: str, panels: Sequence[Panel]) -> Chart:
-    """Wide enough for the text in the cells."""
+    """A chart of matrices, wide enough for the text in their cells."""
     heatmaps: list[Heatmap] = [panel.find("data")[0] for panel in panels]
-    texts = {text for each in heatmaps for row in each.texts or () for text in row}
-    size = max(len(each.shades) for each in heatmaps)
+    texts = {text for heatmap in heatmaps for row in heatmap.texts or () for text in row}
+    size = max(len(heatmap.shades) for heatmap in heatmaps)
     font = _LEAST_FONT if size > 4 else 9.0
     cell = max([14.0, *(text_width(text, font) / 0.9 for text in texts)])
     columns = 1 if size > 3 else 2 if len(panels) <= 12 else 4
@@ -70,7 +70,7 @@ def confusion_chart(
 ) -> Chart:
     """Counts are shaded by their share of the true class, so that a rare class can be read."""
     panels = []
-    for counts, classes, own_title in matrices:
+    for counts, classes, panel_title in matrices:
         shades, digits = shares(counts, normalize or "true"), int(len(classes) <= 6)
         if normalize is None:
             texts = [[count_text(value) for value in row] for row in counts.tolist()]
@@ -78,6 +78,6 @@ def confusion_chart(
             texts = [[share_text(value, digits) for value in row] for row in shades.tolist()]
         most = float(np.nan_to_num(shades).max()) if normalize == "all" else 1.0
         panels.append(
-            matrix_panel(Heatmap(shades, texts, most or 1.0), classes, classes, own_title)
+            matrix_panel(Heatmap(shades, texts, most or 1.0), classes, classes, panel_title)
         )
     return matrix_chart(title, panels)

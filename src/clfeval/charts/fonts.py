@@ -1,11 +1,11 @@
-"""Other installed fonts, for the letters that matplotlib's own lacks."""
+"""Fallback fonts for the letters that matplotlib's default font lacks."""
 
 import warnings
 from collections.abc import Iterable
 from functools import cache
-from typing import Any
 
 from matplotlib import font_manager
+from matplotlib.text import Text
 
 # matplotlib ships this font, which has a placeholder for every letter.
 _PLACEHOLDERS = "Last Resort"
@@ -13,7 +13,7 @@ _PLACEHOLDERS = "Last Resort"
 
 def _lacking(path: str, letters: frozenset[str]) -> frozenset[str]:
     font = font_manager.get_font(path)
-    return frozenset(each for each in letters if not font.get_char_index(ord(each)))
+    return frozenset(letter for letter in letters if not font.get_char_index(ord(letter)))
 
 
 @cache
@@ -21,28 +21,28 @@ def _families_with(letters: frozenset[str]) -> tuple[str, ...]:
     """Warns once of letters that no font has, where matplotlib would warn at every drawing."""
     fonts = font_manager.fontManager.ttflist
     plain = {
-        each.name: each.fname for each in fonts if (each.style, each.weight) == ("normal", 400)
+        font.name: font.fname for font in fonts if (font.style, font.weight) == ("normal", 400)
     }
-    found, placeholders = [], [name for name in plain if name.startswith(_PLACEHOLDERS)]
+    families, placeholders = [], [name for name in plain if name.startswith(_PLACEHOLDERS)]
     for name in sorted(plain.keys() - placeholders, key=lambda name: ("Sans" not in name, name)):
         try:
             left = _lacking(plain[name], letters)
         except (OSError, RuntimeError):  # matplotlib's list outlives fonts that were removed.
             continue
         if left != letters:
-            found.append(name)
+            families.append(name)
         if not (letters := left):
-            return tuple(found)
+            return tuple(families)
     warnings.warn(
         f"No installed font has the letters {''.join(sorted(letters))[:20]!r}, so the chart shows "
         "boxes for them. Install one that has, such as Noto Sans, or use SVG or backend='plotly'",
         stacklevel=2,
     )
-    return (*found, *placeholders)
+    return (*families, *placeholders)
 
 
-def find_fonts(texts: Iterable[Any]) -> None:
-    """Give matplotlib's texts the further fonts that they need."""
+def find_fonts(texts: Iterable[Text]) -> None:
+    """Add fallback fonts to the texts that need them."""
     needs = {
         text: _lacking(
             font_manager.findfont(text.get_fontproperties()), frozenset(letters) - {"\n"}
@@ -50,6 +50,6 @@ def find_fonts(texts: Iterable[Any]) -> None:
         for text in texts
         if not (letters := text.get_text()).isascii()
     }
-    if every := frozenset[str]().union(*needs.values()):
+    if lacking := frozenset[str]().union(*needs.values()):
         for text in filter(needs.get, needs):
-            text.set_fontfamily([*text.get_fontfamily(), *_families_with(every)])
+            text.set_fontfamily([*text.get_fontfamily(), *_families_with(lacking)])

@@ -1,15 +1,14 @@
 """Points with intervals, one row for each segment or model."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 
-from clfeval.charts.records import Axis, Chart, Mark, Panel, Points, ReferenceLine, padded
+from clfeval.charts.records import Axis, Chart, Mark, Panel, Points, ReferenceLine, Shape, padded
 from clfeval.core.arrays import Array
 
-_SHAPES: tuple[Literal["circle", "square", "diamond", "triangle"], ...]
-_SHAPES = ("circle", "square", "diamond", "triangle")
+_SHAPES: tuple[Shape, ...] = get_args(Shape)
 
 
 class IntervalSeries(NamedTuple):
@@ -39,8 +38,8 @@ def interval_panel(
                 value, y, low, high, "x", shape, size=5, label=name, colour=colour, details=details
             )
         )
-    every = np.concatenate([[each.at for each in rules], *(np.ravel(each[:3]) for each in series)])
-    finite = every[np.isfinite(every)]
+    xs = np.concatenate([[rule.at for rule in rules], *(np.ravel(ends[:3]) for ends in series)])
+    finite = xs[np.isfinite(xs)]
     x = Axis(label, padded(finite.min(), finite.max(), 0.06) if len(finite) else (0, 1))
     ticks = {float(k): name for k, name in enumerate(rows)}
     return Panel([*marks, *rules], x, Axis("", (len(rows) - 0.5, -0.5), ticks), title)

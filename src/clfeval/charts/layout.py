@@ -1,6 +1,6 @@
 """Where a chart's parts go, for both renderers.
 
-Margins follow from an estimate of each text's width, which spares the trial drawings that
+Margins come from an estimate of each text's width, which avoids the trial drawings that
 automatic layout makes. Sizes are in points, from the top left.
 """
 
@@ -18,10 +18,11 @@ WIDTH = 350.0
 TITLE, LABEL, SMALL = 10.5, 9.5, 9.0
 LINE = 1.35
 EDGE = 6.0
-# Between an axis and its ticks' names.
+# The gap between an axis and its tick labels.
 TICK = 7.0
 # What a legend's entry needs beside its text, and the height of its rows.
 KEY, KEY_ROW = 38.0, 14.0
+_LABEL_ROOM = LABEL * LINE + 3
 _NUMBER = "\u22120.00"
 
 
@@ -33,7 +34,7 @@ class Box(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """`titles` are the panels', in lines. `heading` is above them all, if there are several.
+    """`titles` holds each panel's wrapped title. With several panels, `heading` is above all.
 
     `x_label` and `y_label` are the distances from an axis to the near side of its label.
     """
@@ -91,7 +92,7 @@ def _lines(text: str) -> int:
 
 
 def _longest_number(axis: Axis) -> str:
-    """Stands for the names of ticks that the renderer will choose."""
+    """A number as wide as the tick labels that the renderer will choose."""
     if axis.limits is None or axis.log:
         return _NUMBER
     decimals = math.ceil(-math.log10(abs(axis.limits[1] - axis.limits[0]) / 7))
@@ -105,7 +106,7 @@ def _widest(axis: Axis) -> float:
 
 
 def is_crowded(axis: Axis, width: float) -> bool:
-    """Whether the names along a level axis would touch."""
+    """Whether the tick labels of a horizontal axis would touch."""
     if not axis.ticks or axis.limits is None:
         return False
     scale = width / abs(axis.limits[1] - axis.limits[0])
@@ -123,13 +124,13 @@ def cell_font(heatmap: Heatmap, width: float) -> float:
 
 
 def _left(panel: Panel) -> float:
-    return EDGE + bool(panel.y.label) * (LABEL * LINE + 3) + _widest(panel.y) + TICK
+    return EDGE + (_LABEL_ROOM if panel.y.label else 0) + _widest(panel.y) + TICK
 
 
 def _legend_columns(entries: list[float], width: float) -> int:
-    """The most that fit, filled downward."""
+    """The most columns that fit, when each is filled from the top down."""
     for columns in range(min(len(entries), 4), 1, -1):
-        if sum(each.max() for each in np.array_split(np.array(entries), columns)) <= width:
+        if sum(column.max() for column in np.array_split(np.array(entries), columns)) <= width:
             return columns
     return 1
 
@@ -138,25 +139,25 @@ def lay_out(chart: Chart) -> Layout:
     panels, columns = chart.panels, min(chart.columns, len(chart.panels))
     several = len(panels) > 1
     title_size = LABEL if several else TITLE
-    titles = [each.title for each in panels]
+    titles = [panel.title for panel in panels]
     if not several:
         titles = ["\n".join(filter(None, (chart.title, panels[0].title)))]
     left, right = max(map(_left, panels)), 14.0
     entries = [text_width(mark.label) + KEY for mark in chart.legend]
-    word = max(text_width(word, title_size) for each in titles for word in each.split() or [""])
-    label = max(text_width(each.x.label, LABEL) for each in panels) - 2 * right
+    word = max(text_width(word, title_size) for title in titles for word in title.split() or [""])
+    label = max(text_width(panel.x.label, LABEL) for panel in panels) - 2 * right
     inner = max(chart.least_width, word, label)
     width = max(WIDTH, max(entries, default=0) + EDGE, columns * (left + inner + right))
     inner = width / columns - left - right
     height = inner if chart.height is None else chart.height
-    if slanted := any(is_crowded(each.x, inner) for each in panels):
-        names = 0.71 * (max(_widest(each.x) for each in panels) + SMALL)
+    if slanted := any(is_crowded(panel.x, inner) for panel in panels):
+        names = 0.71 * (max(_widest(panel.x) for panel in panels) + SMALL)
     else:
         names = SMALL * LINE
-    below = TICK + names + any(each.x.label for each in panels) * (LABEL * LINE + 3) + EDGE
+    below = TICK + names + (_LABEL_ROOM if any(panel.x.label for panel in panels) else 0) + EDGE
     heading = wrapped(chart.title, width - 2 * EDGE, TITLE) if several else ""
-    titles = [wrapped(each, inner + right - EDGE, title_size) for each in titles]
-    top, boxes = EDGE + _lines(heading) * TITLE * LINE + 4 * bool(heading), []
+    titles = [wrapped(title, inner + right - EDGE, title_size) for title in titles]
+    top, boxes = EDGE + _lines(heading) * TITLE * LINE + (4 if heading else 0), []
     for start in range(0, len(panels), columns):
         row = titles[start : start + columns]
         top += max(map(_lines, row)) * title_size * LINE + 4
@@ -164,6 +165,6 @@ def lay_out(chart: Chart) -> Layout:
         top += height + below
     legend_columns = _legend_columns(entries, width - EDGE)
     rows = math.ceil(len(entries) / legend_columns)
-    total = top + rows * KEY_ROW + EDGE * bool(rows)
-    labels = TICK + names + 1, TICK + max(_widest(each.y) for each in panels) + 2
+    total = top + rows * KEY_ROW + (EDGE if rows else 0)
+    labels = TICK + names + 1, TICK + max(_widest(panel.y) for panel in panels) + 2
     return Layout(width, total, boxes, heading, titles, slanted, *labels, top, legend_columns)

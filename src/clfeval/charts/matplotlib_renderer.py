@@ -8,12 +8,14 @@ import os
 import re
 import threading
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import matplotlib
 import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
@@ -40,7 +42,7 @@ _settings_lock = threading.RLock()
 class Drawing(NamedTuple):
     """The axes of each panel, and the main artist of each mark."""
 
-    axes: list[Any]
+    axes: list[Axes]
     artists: dict[Mark, Any]
 
     @property
@@ -51,10 +53,11 @@ class Drawing(NamedTuple):
 
 def draw(chart: Chart, ax: Any = None, styles: Styles | None = None) -> Drawing:
     """Draw on `ax`, which may be one for each panel; or else on a new figure of pyplot's."""
+    styles = styles or {}
     if ax is None:
         from matplotlib import pyplot
 
-        return _with_fonts(fill(pyplot.figure(), chart, styles))
+        return _with_fonts(_fill(pyplot.figure(), chart, styles))
     given, panels = list(np.ravel(ax)), chart.panels
     if len(given) == 1 and len(panels) > 1:
         given = _divide(given[0], chart)
@@ -66,25 +69,29 @@ def draw(chart: Chart, ax: Any = None, styles: Styles | None = None) -> Drawing:
     drawing, before = Drawing(given[: len(panels)], {}), _listed(given[0])
     for axes, panel in zip(given, panels, strict=False):
         width = axes.bbox.width * 72 / axes.figure.dpi
-        drawing.artists.update(_panel(axes, panel, is_crowded(panel.x, width), styles or {}))
-        if title := "\n".join(filter(None, (chart.title * (len(panels) == 1), panel.title))):
+        drawing.artists.update(_panel(axes, panel, is_crowded(panel.x, width), styles))
+        titles = [chart.title, panel.title] if len(panels) == 1 else [panel.title]
+        if title := "\n".join(filter(None, titles)):
             axes.set_title(title, fontsize="medium", **LITERAL)
-    own = [artist for mark, artist in drawing.artists.items() if _is_labelled(mark, styles)]
-    _legend(given[0], [*before, *own], loc=panels[0].corner, fontsize="small")
+    entries = [*before, *_labelled(drawing, styles)]
+    _legend(given[0], entries, loc=panels[0].corner, fontsize="small")
     return _with_fonts(drawing)
 
 
-def _is_labelled(mark: Mark, styles: Styles | None) -> bool:
-    """A label among matplotlib's keywords follows its rule: an underscore first hides it."""
-    look = (styles or {}).get(mark, {})
-    return str(look["label"] or "_")[0] != "_" if "label" in look else bool(mark.label)
+def _labelled(drawing: Drawing, styles: Styles) -> Iterator[Artist]:
+    """The artists for the legend. As in matplotlib, a style's label hides if it starts with `_`."""
+    for mark, artist in drawing.artists.items():
+        style = styles.get(mark, {})
+        hidden = "label" in style and str(style["label"]).startswith("_")
+        if style.get("label", mark.label) and not hidden:
+            yield artist
 
 
-def _listed(ax: Any) -> list[Any]:
+def _listed(ax: Axes) -> list[Artist]:
     """What is on the axes already and belongs in the legend."""
     legend, usual = ax.get_legend(), ax.get_legend_handles_labels()[0]
     named = {text.get_text() for text in legend.get_texts()} if legend else set()
-    return [*usual, *(each for each in (*ax.lines, *ax.patches) if each.get_label() in named)]
+    return [*usual, *(artist for artist in (*ax.lines, *ax.patches) if artist.get_label() in named)]
 
 
 def _with_fonts(drawing: Drawing) -> Drawing:
@@ -98,7 +105,7 @@ def _with_fonts(drawing: Drawing) -> Drawing:
     return drawing
 
 
-def _divide(ax: Any, chart: Chart) -> list[Any]:
+def _divide(ax: Axes, chart: Chart) -> list[Axes]:
     columns = min(chart.columns, len(chart.panels))
     rows = math.ceil(len(chart.panels) / columns)
     if (place := ax.get_subplotspec()) is None:
@@ -108,7 +115,7 @@ def _divide(ax: Any, chart: Chart) -> list[Any]:
     return [figure.add_subplot(grid[k]) for k in range(len(chart.panels))]
 
 
-def fill(figure: Any, chart: Chart, styles: Styles | None = None) -> Drawing:
+def _fill(figure: Figure, chart: Chart, styles: Styles) -> Drawing:
     """Size an empty figure for the chart, and draw it there."""
     plan, drawing = lay_out(chart), Drawing([], {})
     figure.set_layout_engine("none")
@@ -120,10 +127,10 @@ def fill(figure: Any, chart: Chart, styles: Styles | None = None) -> Drawing:
         grid = figure.add_gridspec(left=left, right=right, top=top, bottom=bottom)
         ax = figure.add_subplot(grid[0])
         drawing.axes.append(ax)
-        _dress(ax, panel, box.width)
-        drawing.artists.update(_panel(ax, panel, plan.slanted, styles or {}))
+        _style_axes(ax, panel, box.width)
+        drawing.artists.update(_panel(ax, panel, plan.slanted, styles))
         size = sizes.LABEL if len(chart.panels) > 1 else sizes.TITLE
-        # A given height spares matplotlib a search for one.
+        # Given y, matplotlib skips its slow search for the title's position.
         ax.set_title(title, fontsize=size, x=0, y=1, ha="left", pad=6, **LITERAL)
         for axis in (ax.xaxis, ax.yaxis):
             axis.label.set_fontsize(sizes.LABEL)
@@ -134,7 +141,7 @@ def fill(figure: Any, chart: Chart, styles: Styles | None = None) -> Drawing:
         figure.suptitle(plan.heading, x=x, y=y, ha="left", fontsize=sizes.TITLE, **LITERAL)
     _legend(
         drawing.axes[0],
-        [artist for mark, artist in drawing.artists.items() if _is_labelled(mark, styles)],
+        _labelled(drawing, styles),
         loc="upper center",
         bbox_to_anchor=_place(plan, plan.width / 2, plan.legend_top),
         bbox_transform=figure.transFigure,
@@ -155,24 +162,21 @@ def _place(plan: Layout, left: float, top: float) -> tuple[float, float]:
     return left / plan.width, 1 - top / plan.height
 
 
-def _dress(ax: Any, panel: Panel, width: float) -> None:
-    """The look of axes that are ours to style."""
+def _style_axes(ax: Any, panel: Panel, width: float) -> None:
+    """Style axes that we made. Those that the user gives keep their look."""
     ax.spines[["top", "right"]].set_visible(False)
     ax.set_axisbelow(True)
-    for name, axis, own in (("x", ax.xaxis, panel.x), ("y", ax.yaxis, panel.y)):
-        lines = {"gridOn": own.grid, "grid_color": FAINT, "grid_linewidth": 0.6}
-        ax.tick_params(name, labelsize=sizes.SMALL, length=3 * own.grid, pad=3, **lines)
+    for name, axis, spec in (("x", ax.xaxis, panel.x), ("y", ax.yaxis, panel.y)):
+        lines = {"gridOn": spec.grid, "grid_color": FAINT, "grid_linewidth": 0.6}
+        ax.tick_params(name, labelsize=sizes.SMALL, length=3 if spec.grid else 0, pad=3, **lines)
         axis.set_major_locator(MaxNLocator(6 if width > 180 else 3, steps=[1, 2, 5, 10]))
         axis.get_major_formatter().set_useOffset(False)
 
 
-def _panel(ax: Any, panel: Panel, slanted: bool, styles: Styles) -> dict[Mark, Any]:
+def _panel(ax: Axes, panel: Panel, slanted: bool, styles: Styles) -> dict[Mark, Artist]:
     taken = len({str(line.get_color()) for line in ax.lines} & {*PALETTE})
-    overlaid = ax.has_data() and (ax.get_xlabel(), ax.get_ylabel()) == (
-        panel.x.label,
-        panel.y.label,
-    )
-    before = (ax.get_xlim(), ax.get_ylim()) if overlaid else (None, None)
+    same_labels = (ax.get_xlabel(), ax.get_ylabel()) == (panel.x.label, panel.y.label)
+    before = (ax.get_xlim(), ax.get_ylim()) if same_labels and ax.has_data() else (None, None)
     artists = {
         mark: draw_mark(ax, mark, paint(mark.colour, taken), styles.get(mark, {}))
         for mark in panel.marks
@@ -183,26 +187,27 @@ def _panel(ax: Any, panel: Panel, slanted: bool, styles: Styles) -> dict[Mark, A
     return artists
 
 
-def _axis(axis: Any, limit: Any, own: Axis, before: Any, look: Mapping[str, Any]) -> None:
-    axis.set_label_text(own.label, **LITERAL)
-    if own.log:
+def _axis(axis: Any, set_limits: Any, spec: Axis, before: Any, look: Mapping[str, Any]) -> None:
+    axis.set_label_text(spec.label, **LITERAL)
+    if spec.log:
         axis.axes.set(**{f"{axis.axis_name}scale": "log"})
         axis.set_major_locator(LogLocator(numticks=5 if axis.get_tick_space() > 5 else 3))
         axis.set_major_formatter("{x:g}")
         axis.set_minor_locator(NullLocator())
-    if own.ticks is not None:
-        axis.set_ticks(list(own.ticks), list(own.ticks.values()), **look, **LITERAL)
-    if own.limits is not None:
-        ends = sorted((*own.limits, *(before or ())), reverse=bool(own.limits[0] > own.limits[1]))
-        limit(ends[0], ends[-1])
+    if spec.ticks is not None:
+        axis.set_ticks(list(spec.ticks), list(spec.ticks.values()), **look, **LITERAL)
+    if spec.limits is not None:
+        start, end = spec.limits
+        ends = sorted((start, end, *(before or ())), reverse=bool(start > end))
+        set_limits(ends[0], ends[-1])
 
 
-def _legend(ax: Any, artists: Sequence[Any], **look: Any) -> None:
+def _legend(ax: Axes, artists: Iterable[Artist], **look: Any) -> None:
     # Labels are passed by hand, since matplotlib would drop one such as `_other`.
     entries: dict[tuple[str, str], Any] = {}
     for artist in artists:
         colour = artist.get_color() if isinstance(artist, Line2D) else ""
-        entries.setdefault((artist.get_label(), str(colour)), artist)
+        entries.setdefault((str(artist.get_label()), str(colour)), artist)
     if entries:
         labels = [label for label, _ in entries]
         for text in ax.legend(list(entries.values()), labels, **look).get_texts():
@@ -211,7 +216,7 @@ def _legend(ax: Any, artists: Sequence[Any], **look: Any) -> None:
 
 @contextmanager
 def _plain_settings() -> Iterator[None]:
-    """matplotlib's own defaults for a while, so that a file does not depend on the user's style."""
+    """Use matplotlib's defaults, so that a file does not depend on the user's style."""
     with _settings_lock:
         now: Any = dict(dict.items(matplotlib.rcParams))
         wanted: Any = dict(dict.items(matplotlib.rcParamsDefault)) | _FOR_FILES
@@ -221,12 +226,12 @@ def _plain_settings() -> Iterator[None]:
             yield
 
 
-def save(chart: Chart, file: str | os.PathLike[str] | io.IOBase, format: str) -> None:
+def save(chart: Chart, file: str | os.PathLike[str] | IO[Any], format: str) -> None:
     """Write `png`, `svg` or `pdf`, without pyplot. The same chart gives the same bytes."""
     with _plain_settings(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
-        figure: Any = Figure()
-        drawing = fill(figure, chart)
+        figure = Figure()
+        drawing = _fill(figure, chart, {})
         if format != "svg":  # There the text stays text, and the viewer finds a font for it.
             _with_fonts(drawing)
         figure.savefig(file, format=format, dpi=300, metadata=_UNDATED[format])
@@ -238,23 +243,23 @@ def to_svg(chart: Chart) -> str:
     Its ids come from its content, so different charts on one page share none.
     """
     save(chart, buffer := io.StringIO(), "svg")
-    whole = buffer.getvalue()
-    own = "c" + hashlib.sha256(whole.encode()).hexdigest()[:8]
+    svg = buffer.getvalue()
+    prefix = "c" + hashlib.sha256(svg.encode()).hexdigest()[:8]
     ids: dict[str, str] = {}
 
-    def short_id(found: re.Match[str]) -> str:
-        return found[1] + ids.setdefault(found[2], f"{own}-{len(ids)}")
+    def short_id(match: re.Match[str]) -> str:
+        return match[1] + ids.setdefault(match[2], f"{prefix}-{len(ids)}")
 
-    def lean(found: re.Match[str]) -> str:
-        tag = re.sub(r'^<g id="[^"]*"', "<g", found[1]).replace("xlink:href", "href")
+    def shorten(match: re.Match[str]) -> str:
+        tag = re.sub(r'^<g id="[^"]*"', "<g", match[1]).replace("xlink:href", "href")
         tag = re.sub(r'( id="|href="#|url\(#)(\w+)', short_id, tag)
         tag = re.sub(r"'DejaVu Sans',[^;\"]*", "'DejaVu Sans',Verdana,sans-serif", tag)
         return tag if tag.startswith("<image") else re.sub(r"(\.\d\d)\d+|(?<= )\s+", r"\1", tag)
 
     # Users' text lies between the tags, with its brackets escaped, and so is never touched.
-    body = re.sub(r"(<[^>]*>)(?:\s*\n\s*(?=<))?", lean, whole.partition("</defs>")[2]).strip()
-    box = re.findall(r'viewBox="([^"]*)"', whole)[0]
-    width, height = (round(float(each) * 4 / 3) for each in box.split()[2:])
+    body = re.sub(r"(<[^>]*>)(?:\s*\n\s*(?=<))?", shorten, svg.partition("</defs>")[2]).strip()
+    box = re.findall(r'viewBox="([^"]*)"', svg)[0]
+    width, height = (round(float(points) * 4 / 3) for points in box.split()[2:])
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{box}" width="{width}" '
         f'height="{height}" role="img" aria-label="{html.escape(chart.title)}" '

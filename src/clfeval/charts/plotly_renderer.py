@@ -1,7 +1,8 @@
 """A chart as a Plotly figure."""
 
 import html
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -24,6 +25,9 @@ from clfeval.charts.records import (
 )
 from clfeval.core.errors import InputError
 
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
 Spec = dict[str, Any]
 
 # Pixels to the point.
@@ -38,27 +42,28 @@ def literal(text: str) -> str:
     return escaped.replace("\n", "<br>")
 
 
-def _see_through(colour: str, alpha: float) -> str:
+def _rgba(colour: str, alpha: float) -> str:
     return f"rgba({','.join(str(byte) for byte in bytes.fromhex(colour[1:]))},{alpha})"
 
 
-def _hover(mark: Mark, panel: Panel, more: Spec) -> Spec:
-    """A coordinate on an axis with named ticks would mean nothing, and is left out."""
-    own = {f"%{{{key}:.4~g}}": axis for key, axis in (("x", panel.x), ("y", panel.y))}
+def _hover(mark: Mark, panel: Panel, extra: Spec) -> Spec:
+    """The hover text. It omits a coordinate on an axis with named ticks, which means nothing."""
+    coordinates = {f"%{{{key}:.4~g}}": axis for key, axis in (("x", panel.x), ("y", panel.y))}
     lines = [
         f"{literal(axis.label)}: {value}".removeprefix(": ")
-        for value, axis in own.items()
+        for value, axis in coordinates.items()
         if (axis.ticks is None or not mark.details) and not isinstance(mark, Bars)
     ]
     columns: list[Any] = []
-    for name, values in {**mark.details, **more}.items():
-        words = len(values) and isinstance(values[0], str)
-        value = f"%{{customdata[{len(columns)}]{'' if words else ':,.6~g'}}}"
+    for name, values in {**mark.details, **extra}.items():
+        is_text = len(values) and isinstance(values[0], str)
+        value = f"%{{customdata[{len(columns)}]{'' if is_text else ':,.6~g'}}}"
         lines.append(f"{literal(name)}: {value}".removeprefix(": "))
-        columns.append(list(map(literal, values)) if words else np.asarray(values).tolist())
+        columns.append(list(map(literal, values)) if is_text else np.asarray(values).tolist())
     rows = list(zip(*columns, strict=True)) or None
-    heading = [literal(mark.label)] * bool(mark.label)
-    return {"customdata": rows, "hovertemplate": "<br>".join(heading + lines) + "<extra></extra>"}
+    if mark.label:
+        lines.insert(0, literal(mark.label))
+    return {"customdata": rows, "hovertemplate": "<br>".join(lines) + "<extra></extra>"}
 
 
 def _line(mark: Line, panel: Panel, colour: str) -> Spec:
@@ -72,13 +77,11 @@ def _line(mark: Line, panel: Panel, colour: str) -> Spec:
     }
 
 
-def _rule(mark: ReferenceLine, panel: Panel, colour: str) -> Spec:
+def _reference_line(mark: ReferenceLine, panel: Panel, colour: str) -> Spec:
     ends, at = np.array((panel.y if mark.axis == "x" else panel.x).limits), np.full(2, mark.at)
     x, y = (at, ends) if mark.axis == "x" else (ends, at)
-    return _line(Line(x, y, mark.dash, 1.0), panel, colour) | {
-        "hoverinfo": "skip",
-        "hovertemplate": None,
-    }
+    line = _line(Line(x, y, mark.dash, 1.0), panel, colour)
+    return line | {"hoverinfo": "skip", "hovertemplate": None}
 
 
 def _band(mark: Band, colour: str) -> Spec:
@@ -89,11 +92,7 @@ def _band(mark: Band, colour: str) -> Spec:
         along, up = (second, first) if mark.step == "post" else (first, second)
         x, low, high = x.repeat(2)[along], low.repeat(2)[up], high.repeat(2)[up]
     outline = {"x": np.r_[x, x[::-1]], "y": np.r_[low, high[::-1]], "mode": "none"}
-    return outline | {
-        "fill": "toself",
-        "fillcolor": _see_through(colour, 0.18),
-        "hoverinfo": "skip",
-    }
+    return outline | {"fill": "toself", "fillcolor": _rgba(colour, 0.18), "hoverinfo": "skip"}
 
 
 def _points(mark: Points, panel: Panel, colour: str) -> Spec:
@@ -117,10 +116,10 @@ def _points(mark: Points, panel: Panel, colour: str) -> Spec:
 def _bars(mark: Bars, panel: Panel, colour: str) -> Spec:
     x, y = mark.outline
     details = {"From": mark.edges[:-1], "To": mark.edges[1:], **mark.details}
-    at_corners = {name: np.pad(each.repeat(2), 1, "edge") for name, each in details.items()}
+    at_corners = {name: np.pad(column.repeat(2), 1, "edge") for name, column in details.items()}
     return _line(Line(x, y, width=0.9), panel, colour) | {
         "fill": "toself",
-        "fillcolor": _see_through(colour, 0.35 * mark.filled),
+        "fillcolor": _rgba(colour, 0.35 if mark.filled else 0.0),
         "hoveron": "points",
         **_hover(mark, panel, at_corners),
     }
@@ -149,23 +148,23 @@ def _trace(mark: Mark, panel: Panel, width: float) -> Spec:
         return _heatmap(mark, panel, width)
     if isinstance(mark, Band):
         return _band(mark, colour)
-    makers: dict[type, Any] = {Line: _line, ReferenceLine: _rule, Points: _points, Bars: _bars}
-    found: Spec = makers[type(mark)](mark, panel, colour)
-    return found
+    makers: dict[type, Callable[..., Spec]]
+    makers = {Line: _line, ReferenceLine: _reference_line, Points: _points, Bars: _bars}
+    return makers[type(mark)](mark, panel, colour)
 
 
 def _axis(axis: Axis, anchor: str, domain: list[float], angle: int) -> Spec:
+    font = {"size": sizes.LABEL * _SCALE}
     spec: Spec = {
         "anchor": anchor,
         "domain": domain,
         "range": axis.limits,
-        "title": {"text": literal(axis.label), "font": {"size": sizes.LABEL * _SCALE}},
+        "title": {"text": literal(axis.label), "font": font, "standoff": 6},
         "ticks": "outside" if axis.grid else "",
         "tickangle": angle,
         "nticks": 7,
         "exponentformat": "e",
     }
-    spec["title"]["standoff"] = 6
     spec |= {"showgrid": axis.grid, "gridcolor": FAINT, "zeroline": False, "linecolor": INK}
     if axis.log and axis.limits is not None:
         low, high = np.log10(axis.limits).tolist()
@@ -197,7 +196,7 @@ def _frame(chart: Chart, plan: Layout, height: float) -> Spec:
     }
 
 
-def to_plotly(chart: Chart) -> Any:
+def to_plotly(chart: Chart) -> "Figure":
     try:
         from plotly.graph_objects import Figure
     except ImportError as error:
@@ -209,7 +208,7 @@ def to_plotly(chart: Chart) -> Any:
         n = str(k + 1) if k else ""
         across = [box.left / plan.width, (box.left + box.width) / plan.width]
         up = [1 - (box.top + box.height) / height, 1 - box.top / height]
-        layout[f"xaxis{n}"] = _axis(panel.x, f"y{n}", across, -45 * plan.slanted)
+        layout[f"xaxis{n}"] = _axis(panel.x, f"y{n}", across, -45 if plan.slanted else 0)
         layout[f"yaxis{n}"] = _axis(panel.y, f"x{n}", up, 0)
         size = sizes.LABEL if len(chart.panels) > 1 else sizes.TITLE
         captions.append(_caption(plan.titles[k], across[0], up[1], "bottom", size))
@@ -220,4 +219,5 @@ def to_plotly(chart: Chart) -> Any:
                 _trace(mark, panel, box.width) | entry | {"xaxis": f"x{n}", "yaxis": f"y{n}"}
             )
     captions.append(_caption(plan.heading, sizes.EDGE / plan.width, 1, "top", sizes.TITLE))
-    return Figure(traces, layout | {"annotations": [each for each in captions if each["text"]]})
+    layout["annotations"] = [caption for caption in captions if caption["text"]]
+    return Figure(traces, layout)

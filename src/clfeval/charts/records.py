@@ -8,9 +8,10 @@ import numpy as np
 
 from clfeval.core.arrays import Array
 
-# A number is a place in the palette, so that a chart drawn over another can take the next places.
+# A number is an index into the palette, so a chart drawn over another can use the next colours.
 Colour: TypeAlias = int | str
 Dash: TypeAlias = Literal["solid", "dashed", "dotted", "dashdot"]
+Shape: TypeAlias = Literal["circle", "square", "diamond", "triangle"]
 
 # Okabe and Ito's colours for colour-blind readers, with Tol's indigo for their faint yellow.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288")
@@ -21,11 +22,12 @@ MOST_STACKED = 4
 
 
 def paint(colour: Colour, taken: int = 0) -> str:
+    """The colour as hex, skipping the first `taken` colours of the palette."""
     return colour if isinstance(colour, str) else PALETTE[(colour + taken) % len(PALETTE)]
 
 
 def dash_of(series: int) -> Dash:
-    """Tells apart the series that share a colour."""
+    """A dash pattern that tells apart the series that share a colour."""
     return DASHES[series // len(PALETTE) % len(DASHES)]
 
 
@@ -78,7 +80,7 @@ class Points(Mark):
     low: Array | None = None
     high: Array | None = None
     along: Literal["x", "y"] = "y"
-    shape: Literal["circle", "square", "diamond", "triangle"] = "circle"
+    shape: Shape = "circle"
     hollow: bool = False
     size: float = 5.5
 
@@ -147,10 +149,10 @@ class Chart:
     @property
     def legend(self) -> list[Mark]:
         """The first mark with each label and colour."""
-        found: dict[tuple[str, Colour], Mark] = {}
+        first: dict[tuple[str, Colour], Mark] = {}
         for mark in (mark for panel in self.panels for mark in panel.marks if mark.label):
-            found.setdefault((mark.label, mark.colour), mark)
-        return list(found.values())
+            first.setdefault((mark.label, mark.colour), mark)
+        return list(first.values())
 
 
 def padded(low: float, high: float, share: float = 0.02) -> tuple[float, float]:

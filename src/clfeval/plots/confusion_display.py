@@ -1,41 +1,48 @@
 """scikit-learn's ConfusionMatrixDisplay."""
 
-from collections.abc import Mapping
-from typing import Any, Literal, Self
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import Colormap
+from matplotlib.image import AxesImage
+from numpy.typing import ArrayLike
 
 from clfeval.charts.confusion import matrix_panel
 from clfeval.charts.records import Heatmap, Panel
-from clfeval.compat.arguments import Y_PRED, Y_TRUE, Values, read_classes
+from clfeval.compat.arguments import Y_PRED, Y_TRUE, read_classes
 from clfeval.compat.matrices import confusion_matrix
+from clfeval.core.arrays import Array
 from clfeval.core.errors import InputError
-from clfeval.plots.display import Keywords, show_panel
-from clfeval.plots.estimators import fitted_classes
+from clfeval.plots.display import Keywords, Size, show_panel
+from clfeval.plots.estimators import Classifier, Features, fitted_classes
+
+Labels: TypeAlias = Sequence[Any] | Array
+Rotation: TypeAlias = Literal["horizontal", "vertical"] | float
 
 # Longer names than this do not fit matplotlib's usual margins.
 _SHORT_NAME = 4
 
 
-def all_labels(y_true: Values, y_pred: Values) -> list[Any]:
-    """In the order of `confusion_matrix`."""
-    true, called = (read_classes(*each).classes for each in ((y_true, Y_TRUE), (y_pred, Y_PRED)))
-    found: list[Any] = np.union1d(true, called).tolist()
-    return found
+def all_labels(y_true: ArrayLike, y_pred: ArrayLike) -> list[Any]:
+    """The labels in either column, in the order that `confusion_matrix` uses."""
+    true, predicted = read_classes(y_true, Y_TRUE), read_classes(y_pred, Y_PRED)
+    return list(np.union1d(true.classes, predicted.classes).tolist())
 
 
 def show_matrix(
     panel: Panel,
-    ax: Any,
+    ax: Axes | None,
     look: Mapping[str, Any],
-    rotation: str | float,
+    rotation: Rotation,
     colorbar: bool = True,
-    figsize: tuple[float, float] | None = None,
-) -> Any:
-    """Returns the image. Level names that would touch are slanted."""
+    figsize: Size = None,
+) -> AxesImage:
+    """Draw a matrix and return its image. Horizontal tick labels that would touch are slanted."""
     (heatmap,) = panel.marks
     style = {"aspect": "equal", "interpolation": "nearest", **look}
-    image = show_panel(panel, ax, {heatmap: style}, figsize).artists[heatmap]
+    image: AxesImage = show_panel(panel, ax, {heatmap: style}, figsize).artists[heatmap]
     if rotation not in (0, "horizontal"):
         for text in image.axes.get_xticklabels():
             text.set(rotation=rotation, ha="center", rotation_mode="default")
@@ -49,17 +56,19 @@ def show_matrix(
 class ConfusionMatrixDisplay:
     """After `plot`: `im_` is the image, `text_` the cells' texts, in `ax_` and `figure_`."""
 
-    def __init__(self, confusion_matrix: Values, *, display_labels: Values | None = None) -> None:
+    def __init__(
+        self, confusion_matrix: ArrayLike, *, display_labels: Labels | None = None
+    ) -> None:
         self.confusion_matrix, self.display_labels = confusion_matrix, display_labels
 
     def plot(
         self,
         *,
         include_values: bool = True,
-        cmap: Any = "viridis",
-        xticks_rotation: str | float = "horizontal",
+        cmap: str | Colormap = "viridis",
+        xticks_rotation: Rotation = "horizontal",
         values_format: str | None = None,
-        ax: Any = None,
+        ax: Axes | None = None,
         colorbar: bool = True,
         im_kw: Keywords = None,
         text_kw: Keywords = None,
@@ -90,18 +99,18 @@ class ConfusionMatrixDisplay:
     @classmethod
     def from_predictions(
         cls,
-        y_true: Values,
-        y_pred: Values,
+        y_true: ArrayLike,
+        y_pred: ArrayLike,
         *,
-        labels: Values | None = None,
-        sample_weight: Values | None = None,
+        labels: Labels | None = None,
+        sample_weight: ArrayLike | None = None,
         normalize: Literal["true", "pred", "all"] | None = None,
-        display_labels: Values | None = None,
+        display_labels: Labels | None = None,
         include_values: bool = True,
-        xticks_rotation: str | float = "horizontal",
+        xticks_rotation: Rotation = "horizontal",
         values_format: str | None = None,
-        cmap: Any = "viridis",
-        ax: Any = None,
+        cmap: str | Colormap = "viridis",
+        ax: Axes | None = None,
         colorbar: bool = True,
         im_kw: Keywords = None,
         text_kw: Keywords = None,
@@ -126,19 +135,19 @@ class ConfusionMatrixDisplay:
     @classmethod
     def from_estimator(
         cls,
-        estimator: Any,
-        X: Values,
-        y: Values,
+        estimator: Classifier,
+        X: Features,
+        y: ArrayLike,
         *,
-        labels: Values | None = None,
-        sample_weight: Values | None = None,
+        labels: Labels | None = None,
+        sample_weight: ArrayLike | None = None,
         normalize: Literal["true", "pred", "all"] | None = None,
-        display_labels: Values | None = None,
+        display_labels: Labels | None = None,
         include_values: bool = True,
-        xticks_rotation: str | float = "horizontal",
+        xticks_rotation: Rotation = "horizontal",
         values_format: str | None = None,
-        cmap: Any = "viridis",
-        ax: Any = None,
+        cmap: str | Colormap = "viridis",
+        ax: Axes | None = None,
         colorbar: bool = True,
         im_kw: Keywords = None,
         text_kw: Keywords = None,

@@ -5,19 +5,26 @@ from collections.abc import Iterator, Sequence
 from copy import copy
 from numbers import Integral
 from pathlib import Path
-from typing import Any, Self
+from typing import IO, TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
 import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
 
 from clfeval.analyses.ranking.score_axis import Scale, linear_scale
 from clfeval.analyses.thresholds.panels import Trace, threshold_metrics, thresholds_panel
-from clfeval.compat.arguments import Values, check_number
+from clfeval.compat.arguments import check_number
 from clfeval.compat.ranking import read_ranking
 from clfeval.core.arrays import Array
 from clfeval.core.errors import InputError, check_choice
 from clfeval.core.writing import whole_file
-from clfeval.plots.display import show_panel
-from clfeval.plots.estimators import respond, take_rows
+from clfeval.plots.display import Size, show_panel
+from clfeval.plots.estimators import Classifier, Features, respond, take_rows
+
+if TYPE_CHECKING:
+    from sklearn.model_selection import BaseCrossValidator
+
+Destination: TypeAlias = str | os.PathLike[str] | IO[bytes]
 
 _KEYS = ("precision", "recall", "fscore", "queue_rate")
 _THRESHOLDS = 201
@@ -39,39 +46,39 @@ class DiscriminationThreshold:
 
     def __init__(
         self,
-        estimator: Any,
-        ax: Any = None,
+        estimator: Classifier,
+        ax: Axes | None = None,
         n_trials: int = 50,
-        cv: Any = 0.1,
+        cv: "float | BaseCrossValidator" = 0.1,
         fbeta: float = 1.0,
-        argmax: str | None = "fscore",
+        argmax: Literal["precision", "recall", "fscore", "queue_rate"] | None = "fscore",
         exclude: str | Sequence[str] | None = None,
         quantiles: Sequence[float] = (0.1, 0.5, 0.9),
         random_state: int | None = None,
-        is_fitted: bool | str = "auto",
+        is_fitted: bool | Literal["auto"] = "auto",
         force_model: bool = False,
         *,
         title: str | None = None,
-        size: tuple[float, float] | None = None,
+        size: Size = None,
     ) -> None:
         self.estimator, self.ax, self.n_trials, self.cv = estimator, ax, n_trials, cv
         self.fbeta, self.argmax, self.exclude, self.quantiles = fbeta, argmax, exclude, quantiles
         self.random_state, self.is_fitted, self.force_model = random_state, is_fitted, force_model
         self.title, self.size = title, size
-        self._shown()
+        self._check_options()
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name == "estimator":
             raise AttributeError(name)
         return getattr(self.estimator, name)
 
-    def _shown(self) -> list[str]:
+    def _check_options(self) -> list[str]:
         """Check the options. Returns the metrics that are not excluded."""
         check_number("n_trials", self.n_trials, 1, whole=True)
         check_number("fbeta", self.fbeta, 0, 1e6)
         check_choice("argmax", self.argmax and self.argmax.lower(), (*_KEYS, None))
         given = [self.exclude] if isinstance(self.exclude, str) else self.exclude or ()
-        for name in (excluded := [each.lower() for each in given]):
+        for name in (excluded := [name.lower() for name in given]):
             check_choice("exclude", name, _KEYS)
         if len(self.quantiles) != 3 or (np.diff([0, *self.quantiles, 1]) < 0).any():
             raise InputError("quantiles takes three rising shares, such as (0.1, 0.5, 0.9)")
@@ -81,7 +88,7 @@ class DiscriminationThreshold:
             raise InputError("exclude names every metric. Keep at least one")
         return shown
 
-    def _splits(self, X: Values, y: Values) -> Iterator[tuple[Array, Array]]:
+    def _splits(self, X: Features, y: ArrayLike) -> Iterator[tuple[Array, Array]]:
         from sklearn.model_selection import StratifiedShuffleSplit
 
         splitter = copy(self.cv)
@@ -90,43 +97,41 @@ class DiscriminationThreshold:
         # A splitter that does not shuffle would only repeat itself.
         shuffles = hasattr(splitter, "random_state") and getattr(splitter, "shuffle", True)
         seed = getattr(splitter, "random_state", None)
-        seed = next(each for each in (self.random_state, seed, 0) if each is not None)
+        seed = next(given for given in (self.random_state, seed, 0) if given is not None)
         for trial in range(self.n_trials if shuffles else 1):
             if shuffles:
                 splitter.random_state = int(seed) + trial if isinstance(seed, Integral) else seed
             yield from splitter.split(X, y)
 
-    def fit(self, X: Values, y: Values, **kwargs: Any) -> Self:
+    def fit(self, X: Features, y: ArrayLike, **kwargs: Any) -> Self:
         """Run the trials and draw. `kwargs` go to the fit of the estimator itself."""
         try:
             from sklearn.base import clone
         except ImportError as error:
             raise InputError("This needs scikit-learn: pip install 'clfeval[sklearn]'") from error
-        shown, rankings = self._shown(), []
+        shown, rankings = self._check_options(), []
         for train, test in self._splits(X, y):
             model = clone(self.estimator).fit(take_rows(X, train), take_rows(y, train))
             scores, positive, is_probability = respond(model, take_rows(X, test))
             rankings.append(read_ranking(take_rows(y, test), scores, positive, None))
-        ends = np.array([linear_scale(each)[:2] for each in rankings])
+        ends = np.array([linear_scale(ranking)[:2] for ranking in rankings])
         low, high = (0, 1) if is_probability else (ends.min(), ends.max())
         self.thresholds_ = np.linspace(low, high, _THRESHOLDS)
-        tables = [each.counts_at(self.thresholds_) for each in rankings]
+        tables = [ranking.counts_at(self.thresholds_) for ranking in rankings]
         self.cv_scores_: dict[str, Array] = {}
         for key, metric in zip(_KEYS, threshold_metrics(self.fbeta).values(), strict=True):
             if key in shown:
                 # By convention, precision is 1 where nothing is flagged.
                 values = np.nan_to_num(list(map(metric, tables)), nan=float(key == "precision"))
-                names = (f"{key}_lower", key, f"{key}_upper")
-                self.cv_scores_.update(
-                    zip(names, np.quantile(values, self.quantiles, 0), strict=True)
-                )
+                low, middle, high = np.quantile(values, self.quantiles, 0)
+                self.cv_scores_ |= {f"{key}_lower": low, key: middle, f"{key}_upper": high}
         fitted = hasattr(self.estimator, "classes_") if self.is_fitted == "auto" else self.is_fitted
         if not fitted:
             self.estimator.fit(X, y, **kwargs)
         self.draw()
         return self
 
-    def draw(self) -> Any:
+    def draw(self) -> Axes:
         """Draw what `fit` found. Returns the axes."""
         x, scores, best = self.thresholds_, self.cv_scores_, None
         names = dict(zip(_KEYS, threshold_metrics(self.fbeta), strict=True))
@@ -140,32 +145,36 @@ class DiscriminationThreshold:
             best = (f"Best {names[key]} at {x[at]:.3g}", x[at], scores[key][at])
         title = self.title or f"Threshold Plot for {type(self.estimator).__name__}"
         panel = thresholds_panel(traces, Scale(x[0], x[-1], whole=False), title, best)
-        self.ax = show_panel(panel, self.ax).returned
+        self.ax = show_panel(panel, self.ax).axes[0]
+        figure: Any = self.ax.figure
         if self.size is not None:
-            self.ax.figure.set_size_inches(np.divide(self.size, self.ax.figure.dpi))
+            figure.set_size_inches(np.divide(self.size, figure.dpi))
         return self.ax
 
-    def finalize(self) -> Any:
+    def finalize(self) -> Axes | None:
         """For code that finishes a figure without showing it. `fit` leaves nothing to add."""
         return self.ax
 
-    def score(self, X: Values, y: Values, **kwargs: Any) -> Any:
+    def score(self, X: Features, y: ArrayLike, **kwargs: Any) -> float:
         """The estimator's own score."""
-        return self.estimator.score(X, y, **kwargs)
+        return float(self.estimator.score(X, y, **kwargs))
 
-    def show(self, outpath: Any = None, clear_figure: bool = False, **kwargs: Any) -> Any:
+    def show(
+        self, outpath: Destination | None = None, clear_figure: bool = False, **kwargs: Any
+    ) -> Axes:
         """Show the figure, or save it to `outpath` with `kwargs`. Returns the axes."""
-        if "cv_scores_" not in vars(self):
+        if self.ax is None or "cv_scores_" not in vars(self):
             raise InputError("There is nothing to show yet. Call fit(X, y) first")
+        figure: Any = self.ax.figure
         if outpath is None:
             from matplotlib import pyplot
 
             pyplot.show()
         elif isinstance(outpath, str | os.PathLike) and Path(outpath).suffix:
             with whole_file(outpath) as scratch:
-                self.ax.figure.savefig(scratch, **kwargs)
+                figure.savefig(scratch, **kwargs)
         else:
-            self.ax.figure.savefig(outpath, **kwargs)
+            figure.savefig(outpath, **kwargs)
         if clear_figure:
-            self.ax.figure.clear()
+            figure.clear()
         return self.ax

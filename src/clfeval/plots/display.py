@@ -5,23 +5,30 @@ from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from numpy.typing import ArrayLike
 
 from clfeval.analyses.ranking.curve_panels import KINDS, Series, curve_chart
 from clfeval.analyses.ranking.thinning import COLUMNS, visible
 from clfeval.charts.matplotlib_renderer import Drawing, Styles, draw
 from clfeval.charts.records import Chart, Mark, Panel
-from clfeval.compat.arguments import Label, Values
+from clfeval.compat.arguments import Label
 from clfeval.core.errors import InputError
 
 Keywords: TypeAlias = Mapping[str, Any] | None
 CurveKeywords: TypeAlias = Mapping[str, Any] | list[Mapping[str, Any]] | None
+# One curve's coordinates, or a list with those of each curve.
+Curves: TypeAlias = ArrayLike | Sequence[ArrayLike]
 Names: TypeAlias = str | list[str] | None
+Size: TypeAlias = tuple[float, float] | None
 
 
 def show_panel(
-    panel: Panel, ax: Any, styles: Styles | None = None, figsize: tuple[float, float] | None = None
+    panel: Panel, ax: Axes | None, styles: Styles | None = None, figsize: Size = None
 ) -> Drawing:
-    """Draw on `ax`, or on a new figure in the user's own style, as the originals do."""
+    """Draw on `ax`, or on a new figure in the user's matplotlib style."""
     if ax is None:
         from matplotlib import pyplot
 
@@ -37,12 +44,12 @@ def as_list(value: Any, count: int, keyword: str) -> list[Any]:
     return values * (count // len(values))
 
 
-def curves_of(values: Values) -> list[Any]:
+def _curves_of(values: Any) -> list[ArrayLike]:
     """A list of arrays is several curves; anything else is one."""
     return values if isinstance(values, list) and values and np.ndim(values[0]) else [values]
 
 
-def _series(kind: str, x: Values, y: Values) -> Series:
+def _series(kind: str, x: ArrayLike, y: ArrayLike) -> Series:
     x, y = np.asarray(x, float), np.asarray(y, float)
     if x.shape != y.shape or x.ndim != 1:
         raise InputError(f"A curve has coordinates of shapes {x.shape} and {y.shape}. Give pairs")
@@ -52,30 +59,32 @@ def _series(kind: str, x: Values, y: Values) -> Series:
     return Series(x, y)
 
 
-def legend_label(name: str | None, words: str, values: Sequence[float | None]) -> str:
+def legend_label(name: str | None, metric: str, values: Sequence[float | None]) -> str:
     """`name (AUC = 0.81)`; of several values, their mean and standard deviation."""
-    known = [each for each in values if each is not None]
+    known = [value for value in values if value is not None]
     if not known:
         return "" if name is None else str(name)
-    text = f"{words} = {np.mean(known):0.2f}" + f" +/- {np.std(known):0.2f}" * (len(known) > 1)
+    text = f"{metric} = {np.mean(known):0.2f}"
+    if len(known) > 1:
+        text += f" +/- {np.std(known):0.2f}"
     return text if name is None else f"{name} ({text})"
 
 
 class CurveDisplay:
-    """After `plot`: `line_` is the curve's artist, or a list; `ax_` and `figure_` hold it."""
+    """Draws the curves of a display, and keeps their artists as attributes."""
 
     pos_label: Label | None
-    line_: Any
-    chance_level_: Any
-    ax_: Any
-    figure_: Any
+    line_: Line2D | list[Line2D]
+    chance_level_: Line2D | list[Line2D] | None
+    ax_: Axes
+    figure_: Figure
     _positive = "Positive label"
 
     def _draw(
         self,
         panel: Panel,
         labels: tuple[str, str],
-        ax: Any,
+        ax: Axes | None,
         looks: Sequence[Mapping[str, Any]],
         chance: Sequence[Mark] = (),
         chance_look: Keywords = None,
@@ -90,7 +99,7 @@ class CurveDisplay:
         styles = dict(zip(lines, looks, strict=True)) | dict.fromkeys(chance, chance_look or {})
         drawing = show_panel(replace(panel, marks=[*lines, *chance], x=x, y=y), ax, styles)
         self.ax_, self.figure_ = drawing.returned, drawing.returned.figure
-        curves, guides = ([drawing.artists[mark] for mark in each] for each in (lines, chance))
+        curves, guides = ([drawing.artists[mark] for mark in marks] for marks in (lines, chance))
         self.line_ = curves[0] if len(curves) == 1 else curves
         self.chance_level_ = guides[0] if len(guides) == 1 else guides or None
         if despine:
@@ -99,28 +108,31 @@ class CurveDisplay:
 
 def curves_panel(
     kind: str,
-    x: Values,
-    y: Values,
+    x: Curves,
+    y: Curves,
     name: Names,
-    words: str = "",
-    figures: Any = None,
+    metric: str = "",
+    areas: float | list[float] | None = None,
     curve_kwargs: CurveKeywords = None,
 ) -> tuple[Panel, list[Mapping[str, Any]]]:
-    """The curves, and matplotlib's keywords for each. A list of keywords labels each apart."""
-    count = len(xs := curves_of(x))
-    ys = as_list(curves_of(y), count, "The second coordinate")
-    names, values = as_list(name, count, "name"), as_list(figures, count, words)
-    looks = [each or {} for each in as_list(curve_kwargs, count, "curve_kwargs")]
+    """The curves, and matplotlib's keywords for each.
+
+    Several curves share one entry in the legend, unless `curve_kwargs` is a list.
+    """
+    count = len(xs := _curves_of(x))
+    ys = as_list(_curves_of(y), count, "The second coordinate")
+    names, values = as_list(name, count, "name"), as_list(areas, count, metric)
+    looks = [look or {} for look in as_list(curve_kwargs, count, "curve_kwargs")]
     series = [_series(kind, *pair) for pair in zip(xs, ys, strict=True)]
     if count == 1 or isinstance(curve_kwargs, list):
         series = [
-            replace(each, label=legend_label(names[k], words, [values[k]]), colour=k)
-            for k, each in enumerate(series)
+            replace(curve, label=legend_label(names[k], metric, [values[k]]), colour=k)
+            for k, curve in enumerate(series)
         ]
     elif len(set(names)) > 1:
         raise InputError("To name each curve, give curve_kwargs a list with an entry for each")
     else:
-        label = legend_label(names[0], words, values)
-        series = [replace(each, label=label, dash="dashed") for each in series]
-        looks = [{"alpha": 0.5, **each} for each in looks]
+        label = legend_label(names[0], metric, values)
+        series = [replace(curve, label=label, dash="dashed") for curve in series]
+        looks = [{"alpha": 0.5, **look} for look in looks]
     return curve_chart(kind, series, pro_rata=False).panels[0], looks

@@ -1,13 +1,22 @@
 """Scores from a user's fitted classifier."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from clfeval.compat.arguments import Label, Values, check_two_classes, positive_code
+from clfeval.compat.arguments import Label, check_two_classes, positive_code
 from clfeval.core.arrays import Array
 from clfeval.core.errors import InputError, check_choice
+
+if TYPE_CHECKING:
+    from sklearn.base import BaseEstimator
+
+Classifier: TypeAlias = "BaseEstimator"
+# Whatever the classifier takes: an array, a sparse matrix, a dataframe or a list of texts.
+Features: TypeAlias = Any
+ResponseMethod: TypeAlias = Literal["auto", "predict_proba", "decision_function"]
 
 _METHODS = ("predict_proba", "decision_function")
 
@@ -18,7 +27,7 @@ class Response(NamedTuple):
     is_probability: bool
 
 
-def fitted_classes(estimator: Any) -> Array:
+def fitted_classes(estimator: Classifier) -> Array:
     if not hasattr(estimator, "classes_"):
         raise InputError(
             f"This {type(estimator).__name__} is not a fitted classifier. Fit a classifier first"
@@ -27,7 +36,10 @@ def fitted_classes(estimator: Any) -> Array:
 
 
 def respond(
-    estimator: Any, X: Values, response_method: str = "auto", pos_label: Label | None = None
+    estimator: Classifier,
+    X: Features,
+    response_method: ResponseMethod = "auto",
+    pos_label: Label | None = None,
 ) -> Response:
     """The positive class's scores. By default that is the estimator's second class."""
     check_choice("response_method", response_method, ("auto", *_METHODS))
@@ -40,16 +52,19 @@ def respond(
             f"{type(estimator).__name__} has no {' or '.join(wanted)}. Use a classifier that has"
         )
     scores = np.asarray(getattr(estimator, methods[0])(X))
-    scores = scores[:, code] if scores.ndim == 2 else scores if code else -scores
+    if scores.ndim == 2:
+        scores = scores[:, code]
+    elif code == 0:  # A decision function is the score of the second class.
+        scores = -scores
     return Response(scores, classes.tolist()[code], methods[0] == "predict_proba")
 
 
-def name_of(estimator: Any, name: str | None) -> str:
+def name_of(estimator: Classifier, name: str | None) -> str:
     return type(estimator).__name__ if name is None else name
 
 
-def take_rows(values: Values, rows: Array) -> Values:
-    """Of any container that scikit-learn takes."""
+def take_rows(values: Any, rows: Array) -> Any:
+    """Rows of any container that scikit-learn takes, or None of None."""
     from sklearn.utils import _safe_indexing
 
     return None if values is None else _safe_indexing(values, rows)
@@ -57,12 +72,12 @@ def take_rows(values: Values, rows: Array) -> Values:
 
 def held_out(
     cv_results: Mapping[str, Any],
-    X: Values,
-    y: Values,
-    sample_weight: Values | None,
-    response_method: str,
+    X: Features,
+    y: ArrayLike,
+    sample_weight: ArrayLike | None,
+    response_method: ResponseMethod,
     pos_label: Label | None,
-) -> Iterator[tuple[Values, Response, Values | None]]:
+) -> Iterator[tuple[ArrayLike, Response, ArrayLike | None]]:
     """The labels, scores and weights of each fold's test rows."""
     if not {"estimator", "indices"} <= cv_results.keys():
         raise InputError(

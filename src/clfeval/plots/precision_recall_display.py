@@ -4,30 +4,42 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Self
 
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+
 from clfeval.analyses.ranking.curve_panels import guide
-from clfeval.compat.arguments import Label, Values
+from clfeval.compat.arguments import Label
 from clfeval.compat.curves import precision_recall_curve
+from clfeval.core.arrays import Array
 from clfeval.core.errors import InputError
 from clfeval.plots.display import (
     CurveDisplay,
     CurveKeywords,
+    Curves,
     Keywords,
     Names,
     as_list,
     curves_panel,
     legend_label,
 )
-from clfeval.plots.estimators import held_out, name_of, respond
+from clfeval.plots.estimators import (
+    Classifier,
+    Features,
+    ResponseMethod,
+    held_out,
+    name_of,
+    respond,
+)
 
 
 def _measure(
-    truth: Values, scores: Values, pos_label: Label | None, weight: Values | None, drop: bool
-) -> tuple[Any, Any, float, float]:
+    y: ArrayLike, scores: ArrayLike, positive: Label | None, weight: ArrayLike | None, drop: bool
+) -> tuple[Array, Array, float, float]:
     """Precisions, recalls, average precision and prevalence."""
     precision, recall, _ = precision_recall_curve(
-        truth, scores, pos_label=pos_label, sample_weight=weight, drop_intermediate=drop
+        y, scores, pos_label=positive, sample_weight=weight, drop_intermediate=drop
     )
-    # The steps' area, which spares a second sort. Recall falls along the curve.
+    # The area under the steps saves a second sort. Recall falls along the curve.
     area = float((recall[:-1] - recall[1:]) @ precision[:-1])
     return precision, recall, area, float(precision[0])
 
@@ -37,8 +49,8 @@ class PrecisionRecallDisplay(CurveDisplay):
 
     def __init__(
         self,
-        precision: Values,
-        recall: Values,
+        precision: Curves,
+        recall: Curves,
         *,
         average_precision: float | list[float] | None = None,
         name: Names = None,
@@ -52,7 +64,7 @@ class PrecisionRecallDisplay(CurveDisplay):
 
     def plot(
         self,
-        ax: Any = None,
+        ax: Axes | None = None,
         *,
         name: Names = None,
         curve_kwargs: CurveKeywords = None,
@@ -63,24 +75,15 @@ class PrecisionRecallDisplay(CurveDisplay):
     ) -> Self:
         """`curve_kwargs`, `kwargs` and `chance_level_kw` go to matplotlib's `plot`."""
         name = self.name if name is None else name
-        panel, looks = curves_panel(
-            "precision_recall",
-            self.recall,
-            self.precision,
-            name,
-            "AP",
-            self.average_precision,
-            curve_kwargs,
-        )
+        x, y, areas = self.recall, self.precision, self.average_precision
+        panel, looks = curves_panel("precision_recall", x, y, name, "AP", areas, curve_kwargs)
         if plot_chance_level and self.prevalence_pos_label is None:
             raise InputError("The chance level is the prevalence. Give prevalence_pos_label")
         rates = as_list(self.prevalence_pos_label, len(looks), "prevalence_pos_label")
         label = legend_label("Chance level", "AP", rates)
-        chance = [
-            replace(guide([0, 1], [rate, rate], "chance"), label=label)
-            for rate in rates * plot_chance_level
-        ]
-        looks = [{**each, **kwargs} for each in looks]
+        levels = rates if plot_chance_level else []
+        chance = [replace(guide([0, 1], [rate, rate], "chance"), label=label) for rate in levels]
+        looks = [{**look, **kwargs} for look in looks]
         panel = replace(panel, corner="lower left")
         self._draw(panel, ("Recall", "Precision"), ax, looks, chance, chance_level_kw, despine)
         self.ax_.set_aspect("equal")
@@ -89,16 +92,16 @@ class PrecisionRecallDisplay(CurveDisplay):
     @classmethod
     def from_estimator(
         cls,
-        estimator: Any,
-        X: Values,
-        y: Values,
+        estimator: Classifier,
+        X: Features,
+        y: ArrayLike,
         *,
-        sample_weight: Values | None = None,
+        sample_weight: ArrayLike | None = None,
         drop_intermediate: bool = False,
-        response_method: str = "auto",
+        response_method: ResponseMethod = "auto",
         pos_label: Label | None = None,
         name: str | None = None,
-        ax: Any = None,
+        ax: Axes | None = None,
         curve_kwargs: CurveKeywords = None,
         plot_chance_level: bool = False,
         chance_level_kw: Keywords = None,
@@ -107,12 +110,11 @@ class PrecisionRecallDisplay(CurveDisplay):
     ) -> Self:
         """`from_predictions` on a fitted classifier's scores."""
         scores, pos_label, _ = respond(estimator, X, response_method, pos_label)
-        name = name_of(estimator, name)
         return cls.from_predictions(
             y,
             scores,
             pos_label=pos_label,
-            name=name,
+            name=name_of(estimator, name),
             sample_weight=sample_weight,
             drop_intermediate=drop_intermediate,
             ax=ax,
@@ -126,23 +128,23 @@ class PrecisionRecallDisplay(CurveDisplay):
     @classmethod
     def from_predictions(
         cls,
-        y_true: Values,
-        y_score: Values = None,
+        y_true: ArrayLike,
+        y_score: ArrayLike | None = None,
         *,
-        sample_weight: Values | None = None,
+        sample_weight: ArrayLike | None = None,
         drop_intermediate: bool = False,
         pos_label: Label | None = None,
         name: str | None = None,
-        ax: Any = None,
+        ax: Axes | None = None,
         curve_kwargs: CurveKeywords = None,
         plot_chance_level: bool = False,
         chance_level_kw: Keywords = None,
         despine: bool = False,
-        y_pred: Values = None,
+        y_pred: ArrayLike | None = None,
         **kwargs: Any,
     ) -> Self:
         """Compute the curve and draw it. `y_pred` means `y_score`."""
-        scores = y_pred if y_score is None else y_score
+        scores: Any = y_pred if y_score is None else y_score
         precision, recall, area, rate = _measure(
             y_true, scores, pos_label, sample_weight, drop_intermediate
         )
@@ -167,15 +169,15 @@ class PrecisionRecallDisplay(CurveDisplay):
     def from_cv_results(
         cls,
         cv_results: Mapping[str, Any],
-        X: Values,
-        y: Values,
+        X: Features,
+        y: ArrayLike,
         *,
-        sample_weight: Values | None = None,
+        sample_weight: ArrayLike | None = None,
         drop_intermediate: bool = True,
-        response_method: str = "auto",
+        response_method: ResponseMethod = "auto",
         pos_label: Label | None = None,
         name: Names = None,
-        ax: Any = None,
+        ax: Axes | None = None,
         curve_kwargs: CurveKeywords = None,
         plot_chance_level: bool = False,
         chance_level_kwargs: Keywords = None,
@@ -183,11 +185,11 @@ class PrecisionRecallDisplay(CurveDisplay):
     ) -> Self:
         """A curve for each fold of `cross_validate`."""
         folds = list(held_out(cv_results, X, y, sample_weight, response_method, pos_label))
-        found = [
+        curves = [
             _measure(truth, response.scores, response.pos_label, weight, drop_intermediate)
             for truth, response, weight in folds
         ]
-        precision, recall, areas, rates = map(list, zip(*found, strict=True))
+        precision, recall, areas, rates = map(list, zip(*curves, strict=True))
         display = cls(
             precision,
             recall,

@@ -4,10 +4,31 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Self
 
-from clfeval.compat.arguments import Label, Values
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+
+from clfeval.compat.arguments import Label
 from clfeval.compat.curves import auc, roc_curve
-from clfeval.plots.display import CurveDisplay, CurveKeywords, Keywords, Names, curves_panel
-from clfeval.plots.estimators import held_out, name_of, respond
+from clfeval.core.arrays import Array
+from clfeval.plots.display import CurveDisplay, CurveKeywords, Curves, Keywords, Names, curves_panel
+from clfeval.plots.estimators import (
+    Classifier,
+    Features,
+    ResponseMethod,
+    held_out,
+    name_of,
+    respond,
+)
+
+
+def _measure(
+    y: ArrayLike, scores: ArrayLike, positive: Label | None, weight: ArrayLike | None, drop: bool
+) -> tuple[Array, Array, float]:
+    """False positive rates, true positive rates and the area under them."""
+    fpr, tpr, _ = roc_curve(
+        y, scores, pos_label=positive, sample_weight=weight, drop_intermediate=drop
+    )
+    return fpr, tpr, auc(fpr, tpr)
 
 
 class RocCurveDisplay(CurveDisplay):
@@ -16,8 +37,8 @@ class RocCurveDisplay(CurveDisplay):
     def __init__(
         self,
         *,
-        fpr: Values,
-        tpr: Values,
+        fpr: Curves,
+        tpr: Curves,
         roc_auc: float | list[float] | None = None,
         name: Names = None,
         pos_label: Label | None = None,
@@ -27,7 +48,7 @@ class RocCurveDisplay(CurveDisplay):
 
     def plot(
         self,
-        ax: Any = None,
+        ax: Axes | None = None,
         *,
         name: Names = None,
         curve_kwargs: CurveKeywords = None,
@@ -40,25 +61,26 @@ class RocCurveDisplay(CurveDisplay):
         panel, looks = curves_panel(
             "roc", self.fpr, self.tpr, name, "AUC", self.roc_auc, curve_kwargs
         )
-        chance = [replace(panel.find("chance")[0], label="Chance level (AUC = 0.5)")]
+        diagonal = replace(panel.find("chance")[0], label="Chance level (AUC = 0.5)")
+        chance = [diagonal] if plot_chance_level else []
         labels = ("False Positive Rate", "True Positive Rate")
-        self._draw(panel, labels, ax, looks, chance * plot_chance_level, chance_level_kw, despine)
+        self._draw(panel, labels, ax, looks, chance, chance_level_kw, despine)
         self.ax_.set_aspect("equal")
         return self
 
     @classmethod
     def from_estimator(
         cls,
-        estimator: Any,
-        X: Values,
-        y: Values,
+        estimator: Classifier,
+        X: Features,
+        y: ArrayLike,
         *,
-        sample_weight: Values | None = None,
+        sample_weight: ArrayLike | None = None,
         drop_intermediate: bool = True,
-        response_method: str = "auto",
+        response_method: ResponseMethod = "auto",
         pos_label: Label | None = None,
         name: str | None = None,
-        ax: Any = None,
+        ax: Axes | None = None,
         curve_kwargs: CurveKeywords = None,
         plot_chance_level: bool = False,
         chance_level_kw: Keywords = None,
@@ -66,12 +88,11 @@ class RocCurveDisplay(CurveDisplay):
     ) -> Self:
         """`from_predictions` on a fitted classifier's scores."""
         scores, pos_label, _ = respond(estimator, X, response_method, pos_label)
-        name = name_of(estimator, name)
         return cls.from_predictions(
             y,
             scores,
             pos_label=pos_label,
-            name=name,
+            name=name_of(estimator, name),
             sample_weight=sample_weight,
             drop_intermediate=drop_intermediate,
             ax=ax,
@@ -84,34 +105,24 @@ class RocCurveDisplay(CurveDisplay):
     @classmethod
     def from_predictions(
         cls,
-        y_true: Values,
-        y_score: Values,
+        y_true: ArrayLike,
+        y_score: ArrayLike,
         *,
-        sample_weight: Values | None = None,
+        sample_weight: ArrayLike | None = None,
         drop_intermediate: bool = True,
         pos_label: Label | None = None,
         name: str | None = None,
-        ax: Any = None,
+        ax: Axes | None = None,
         curve_kwargs: CurveKeywords = None,
         plot_chance_level: bool = False,
         chance_level_kw: Keywords = None,
         despine: bool = False,
     ) -> Self:
         """Compute the curve and draw it."""
-        fpr, tpr, _ = roc_curve(
-            y_true,
-            y_score,
-            pos_label=pos_label,
-            sample_weight=sample_weight,
-            drop_intermediate=drop_intermediate,
-        )
-        display = cls(
-            fpr=fpr,
-            tpr=tpr,
-            roc_auc=auc(fpr, tpr),
-            name="Classifier" if name is None else name,
-            pos_label=1 if pos_label is None else pos_label,
-        )
+        fpr, tpr, area = _measure(y_true, y_score, pos_label, sample_weight, drop_intermediate)
+        name = "Classifier" if name is None else name
+        pos_label = 1 if pos_label is None else pos_label
+        display = cls(fpr=fpr, tpr=tpr, roc_auc=area, name=name, pos_label=pos_label)
         return display.plot(
             ax=ax,
             curve_kwargs=curve_kwargs,
@@ -124,35 +135,28 @@ class RocCurveDisplay(CurveDisplay):
     def from_cv_results(
         cls,
         cv_results: Mapping[str, Any],
-        X: Values,
-        y: Values,
+        X: Features,
+        y: ArrayLike,
         *,
-        sample_weight: Values | None = None,
+        sample_weight: ArrayLike | None = None,
         drop_intermediate: bool = True,
-        response_method: str = "auto",
+        response_method: ResponseMethod = "auto",
         pos_label: Label | None = None,
         name: Names = None,
-        ax: Any = None,
+        ax: Axes | None = None,
         curve_kwargs: CurveKeywords = None,
         plot_chance_level: bool = False,
         chance_level_kwargs: Keywords = None,
         despine: bool = False,
     ) -> Self:
         """A curve for each fold of `cross_validate`."""
-        fpr, tpr = [], []
         folds = list(held_out(cv_results, X, y, sample_weight, response_method, pos_label))
         pos_label = folds[0][1].pos_label
-        for truth, response, weight in folds:
-            x, up, _ = roc_curve(
-                truth,
-                response.scores,
-                pos_label=pos_label,
-                sample_weight=weight,
-                drop_intermediate=drop_intermediate,
-            )
-            fpr.append(x)
-            tpr.append(up)
-        areas = list(map(auc, fpr, tpr))
+        curves = [
+            _measure(truth, response.scores, pos_label, weight, drop_intermediate)
+            for truth, response, weight in folds
+        ]
+        fpr, tpr, areas = map(list, zip(*curves, strict=True))
         display = cls(fpr=fpr, tpr=tpr, roc_auc=areas, name=name, pos_label=pos_label)
         return display.plot(
             chance_level_kw=chance_level_kwargs,

@@ -1,8 +1,4 @@
-"""scikit-plot's functions. Each returns its axes.
-
-`y_probas` has a column for each class, in sorted order. Without a `cmap`, curves take colours
-that suit colour-blind readers.
-"""
+"""Plotting functions with the arguments of scikit-plot."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,7 +6,9 @@ from typing import Any, TypeAlias
 
 import matplotlib
 import numpy as np
-from matplotlib.colors import to_hex
+from matplotlib.axes import Axes
+from matplotlib.colors import Colormap, to_hex
+from numpy.typing import ArrayLike
 
 from clfeval.analyses.ranking.curve_panels import Series, curve_chart, macro_average, series_of
 from clfeval.analyses.ranking.score_axis import score_scale
@@ -18,29 +16,29 @@ from clfeval.analyses.ranking.score_panels import ks_panel
 from clfeval.charts.calibration import Reliability, calibration_chart
 from clfeval.charts.confusion import matrix_panel, shares
 from clfeval.charts.records import INK, Colour, Heatmap, Panel, dash_of
-from clfeval.compat.arguments import Y_TRUE, Values, check_two_classes, read_classes, scores_for
+from clfeval.compat.arguments import Y_TRUE, check_two_classes, read_classes, scores_for
 from clfeval.compat.matrices import confusion_matrix
 from clfeval.compat.probability import calibration_curve
 from clfeval.core.arrays import Array
 from clfeval.core.errors import InputError, listing
 from clfeval.io.origin import Origin
 from clfeval.metrics.ranking import average_precision, ks, ks_threshold, roc_auc
-from clfeval.plots.confusion_display import all_labels, show_matrix
-from clfeval.plots.display import show_panel
+from clfeval.plots.confusion_display import Labels, all_labels, show_matrix
+from clfeval.plots.display import Size, show_panel
 from clfeval.summaries.ranking import Ranking
 from clfeval.summaries.sorted_rows import rank
 
-Size: TypeAlias = tuple[float, float] | None
+Colours: TypeAlias = str | Colormap | None
 Font: TypeAlias = str | float
 
 _PROBAS = Origin("y_probas")
-_TWO = "This chart is for two. Use evaluate(...).plot for more"
+_TWO_ONLY = "This chart is for two. Use evaluate(...).plot for more"
 
 
-class _Table:
+class _Scored:
     """Labels, and a score for each class."""
 
-    def __init__(self, y_true: Values, y_probas: Values) -> None:
+    def __init__(self, y_true: ArrayLike, y_probas: ArrayLike) -> None:
         self.truth = read_classes(y_true, Y_TRUE)
         self.scores = scores_for(len(self.truth.codes), y_probas, _PROBAS)
         self.classes: list[Any] = self.truth.classes.tolist()
@@ -59,95 +57,96 @@ class _Table:
         return rank(self.scores._replace(values=self.scores.values.ravel()), marks.ravel())
 
 
-def _places(wanted: Values | None, classes: list[Any], keyword: str) -> list[int]:
+def _positions(wanted: Labels | None, classes: list[Any], keyword: str) -> list[int]:
     names = classes if wanted is None else list(wanted)
-    if strangers := [each for each in names if each not in classes]:
-        raise InputError(f"{keyword} has {listing(strangers)}. The labels are {listing(classes)}")
-    return [classes.index(each) for each in names]
+    if unknown := [name for name in names if name not in classes]:
+        raise InputError(f"{keyword} has {listing(unknown)}. The labels are {listing(classes)}")
+    return [classes.index(name) for name in names]
 
 
-def _colour(cmap: Any, place: int, count: int) -> Colour:
+def _colour(cmap: Colours, place: int, count: int) -> Colour:
     return place if cmap is None else to_hex(matplotlib.colormaps.get_cmap(cmap)(place / count))
 
 
-def _with_fonts(ax: Any, title: Font, text: Font) -> Any:
+def _with_fonts(ax: Axes, title: Font, text: Font) -> Axes:
     ax.title.set_fontsize(title)
     ax.tick_params(labelsize=text)
     legend = ax.get_legend()
-    for each in (ax.xaxis.label, ax.yaxis.label, *(legend.get_texts() if legend else ())):
-        each.set_fontsize(text)
+    for label in (ax.xaxis.label, ax.yaxis.label, *(legend.get_texts() if legend else ())):
+        label.set_fontsize(text)
     return ax
 
 
-def _show(panel: Panel, title: str, ax: Any, figsize: Size, *fonts: Font) -> Any:
+def _show(panel: Panel, title: str, ax: Axes | None, figsize: Size, *fonts: Font) -> Axes:
     drawing = show_panel(replace(panel, title=title or ""), ax, None, figsize)
     return _with_fonts(drawing.returned, *fonts)
 
 
 def _class_curves(
-    kind: str, table: _Table, chosen: Values | None, cmap: Any, micro: bool, macro: bool = False
+    kind: str, scored: _Scored, chosen: Labels | None, cmap: Colours, micro: bool, macro: bool
 ) -> Panel:
-    metric, words = (roc_auc, "AUC") if kind == "roc" else (average_precision, "AP")
-    shown, every = _places(chosen, table.classes, "classes_to_plot"), range(len(table.classes))
+    metric, short_name = (roc_auc, "AUC") if kind == "roc" else (average_precision, "AP")
+    shown, codes = _positions(chosen, scored.classes, "classes_to_plot"), range(len(scored.classes))
     curves: dict[int, Series] = {}
     areas = []
-    for k in every if macro else shown:
-        areas.append(metric(ranking := table.ranking(k)))
-        label = f"Class {table.classes[k]} ({words} = {areas[-1]:.3f})"
-        colour = _colour(cmap, k, len(every))
+    for k in codes if macro else shown:
+        areas.append(metric(ranking := scored.ranking(k)))
+        label = f"Class {scored.classes[k]} ({short_name} = {areas[-1]:.3f})"
+        colour = _colour(cmap, k, len(codes))
         curves[k] = replace(series_of(kind, ranking), label=label, colour=colour, dash=dash_of(k))
     series = [curves[k] for k in shown]
     if micro:
-        label = f"Micro-average ({words} = {metric(ranking := table.micro()):.3f})"
-        found = series_of(kind, ranking)
-        series.append(replace(found, label=label, colour=INK, dash="dashed", prevalence=None))
+        label = f"Micro-average ({short_name} = {metric(ranking := scored.micro()):.3f})"
+        pooled = series_of(kind, ranking)
+        series.append(replace(pooled, label=label, colour=INK, dash="dashed", prevalence=None))
     if macro:
-        label = f"Macro-average ({words} = {np.mean(areas):.3f})"
+        label = f"Macro-average ({short_name} = {np.mean(areas):.3f})"
         series.append(replace(macro_average(kind, list(curves.values())), label=label, colour=INK))
     return curve_chart(kind, series).panels[0]
 
 
-def _both_classes(kind: str, table: _Table) -> Panel:
-    check_two_classes(table.truth.classes, _TWO)
+def _both_classes(kind: str, scored: _Scored) -> Panel:
+    check_two_classes(scored.truth.classes, _TWO_ONLY)
     series = [
-        replace(series_of(kind, table.ranking(k)), label=f"Class {name}", colour=k)
-        for k, name in enumerate(table.classes)
+        replace(series_of(kind, scored.ranking(k)), label=f"Class {name}", colour=k)
+        for k, name in enumerate(scored.classes)
     ]
     return curve_chart(kind, series).panels[0]
 
 
 def plot_confusion_matrix(
-    y_true: Values,
-    y_pred: Values,
-    labels: Values | None = None,
-    true_labels: Values | None = None,
-    pred_labels: Values | None = None,
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    labels: Labels | None = None,
+    true_labels: Labels | None = None,
+    pred_labels: Labels | None = None,
     title: str | None = None,
     normalize: bool = False,
     hide_zeros: bool = False,
     hide_counts: bool = False,
     x_tick_rotation: float = 0,
-    ax: Any = None,
+    ax: Axes | None = None,
     figsize: Size = None,
-    cmap: Any = "Blues",
+    cmap: str | Colormap = "Blues",
     title_fontsize: Font = "large",
     text_fontsize: Font = "medium",
-) -> Any:
+) -> Axes:
     """`true_labels` and `pred_labels` choose rows and columns. `normalize` is by true class."""
     matrix: Array = confusion_matrix(y_true, y_pred, labels=labels)
     classes = all_labels(y_true, y_pred) if labels is None else list(labels)
-    down = _places(true_labels, classes, "true_labels")
-    across = _places(pred_labels, classes, "pred_labels")
+    down = _positions(true_labels, classes, "true_labels")
+    across = _positions(pred_labels, classes, "pred_labels")
     matrix = (np.nan_to_num(shares(matrix, "true")) if normalize else matrix)[np.ix_(down, across)]
+    digits = 2 if normalize else 0
     texts = [
-        ["" if hide_zeros and not cell else f"{cell:.{2 * normalize}f}" for cell in row]
+        ["" if hide_zeros and not cell else f"{cell:.{digits}f}" for cell in row]
         for row in matrix.tolist()
     ]
     panel = matrix_panel(
         Heatmap(matrix, None if hide_counts else texts, matrix.max() or 1),
         [classes[k] for k in down],
         [classes[k] for k in across],
-        title or "Normalized " * normalize + "Confusion Matrix",
+        title or ("Normalized Confusion Matrix" if normalize else "Confusion Matrix"),
     )
     look = {"cmap": cmap, "text": {} if text_fontsize == "medium" else {"size": text_fontsize}}
     image = show_matrix(panel, ax, look, x_tick_rotation, figsize=figsize)
@@ -155,103 +154,105 @@ def plot_confusion_matrix(
 
 
 def plot_roc(
-    y_true: Values,
-    y_probas: Values,
+    y_true: ArrayLike,
+    y_probas: ArrayLike,
     title: str = "ROC Curves",
     plot_micro: bool = True,
     plot_macro: bool = True,
-    classes_to_plot: Values | None = None,
-    ax: Any = None,
+    classes_to_plot: Labels | None = None,
+    ax: Axes | None = None,
     figsize: Size = None,
-    cmap: Any = None,
+    cmap: Colours = None,
     title_fontsize: Font = "large",
     text_fontsize: Font = "medium",
-) -> Any:
+) -> Axes:
     """Each class against the rest, and the micro and macro averages of all the classes."""
-    table = _Table(y_true, y_probas)
-    panel = _class_curves("roc", table, classes_to_plot, cmap, plot_micro, plot_macro)
+    scored = _Scored(y_true, y_probas)
+    panel = _class_curves("roc", scored, classes_to_plot, cmap, plot_micro, plot_macro)
     return _show(panel, title, ax, figsize, title_fontsize, text_fontsize)
 
 
 def plot_precision_recall(
-    y_true: Values,
-    y_probas: Values,
+    y_true: ArrayLike,
+    y_probas: ArrayLike,
     title: str = "Precision-Recall Curve",
     plot_micro: bool = True,
-    classes_to_plot: Values | None = None,
-    ax: Any = None,
+    classes_to_plot: Labels | None = None,
+    ax: Axes | None = None,
     figsize: Size = None,
-    cmap: Any = None,
+    cmap: Colours = None,
     title_fontsize: Font = "large",
     text_fontsize: Font = "medium",
-) -> Any:
+) -> Axes:
     """Each class against the rest, and the micro average of all the classes."""
-    table = _Table(y_true, y_probas)
-    panel = _class_curves("precision_recall", table, classes_to_plot, cmap, plot_micro)
+    scored = _Scored(y_true, y_probas)
+    panel = _class_curves(
+        "precision_recall", scored, classes_to_plot, cmap, plot_micro, macro=False
+    )
     return _show(panel, title, ax, figsize, title_fontsize, text_fontsize)
 
 
 def plot_ks_statistic(
-    y_true: Values,
-    y_probas: Values,
+    y_true: ArrayLike,
+    y_probas: ArrayLike,
     title: str = "KS Statistic Plot",
-    ax: Any = None,
+    ax: Axes | None = None,
     figsize: Size = None,
     title_fontsize: Font = "large",
     text_fontsize: Font = "medium",
-) -> Any:
+) -> Axes:
     """Each of two classes' cumulative share by the second class's score, and the widest gap."""
-    table = _Table(y_true, y_probas)
-    check_two_classes(table.truth.classes, _TWO)
-    scale = score_scale(ranking := table.ranking(1))
+    scored = _Scored(y_true, y_probas)
+    check_two_classes(scored.truth.classes, _TWO_ONLY)
+    scale = score_scale(ranking := scored.ranking(1))
     gap = f"KS statistic: {ks(ranking):.3f} at {scale.name(float(ks_threshold(ranking)))}"
-    panel = ks_panel(ranking, scale, [f"Class {name}" for name in table.classes], gap_label=gap)
+    panel = ks_panel(ranking, scale, [f"Class {name}" for name in scored.classes], gap_label=gap)
     return _show(panel, title, ax, figsize, title_fontsize, text_fontsize)
 
 
 def plot_cumulative_gain(
-    y_true: Values,
-    y_probas: Values,
+    y_true: ArrayLike,
+    y_probas: ArrayLike,
     title: str = "Cumulative Gains Curve",
-    ax: Any = None,
+    ax: Axes | None = None,
     figsize: Size = None,
     title_fontsize: Font = "large",
     text_fontsize: Font = "medium",
-) -> Any:
+) -> Axes:
     """For each of two classes, the share of it found in the best-scored share of rows."""
-    panel = _both_classes("gain", _Table(y_true, y_probas))
+    panel = _both_classes("gain", _Scored(y_true, y_probas))
     return _show(panel, title, ax, figsize, title_fontsize, text_fontsize)
 
 
 def plot_lift_curve(
-    y_true: Values,
-    y_probas: Values,
+    y_true: ArrayLike,
+    y_probas: ArrayLike,
     title: str = "Lift Curve",
-    ax: Any = None,
+    ax: Axes | None = None,
     figsize: Size = None,
     title_fontsize: Font = "large",
     text_fontsize: Font = "medium",
-) -> Any:
+) -> Axes:
     """For each of two classes, its rate in the best-scored rows over its rate in all."""
-    panel = _both_classes("lift", _Table(y_true, y_probas))
+    panel = _both_classes("lift", _Scored(y_true, y_probas))
     return _show(panel, title, ax, figsize, title_fontsize, text_fontsize)
 
 
 def plot_calibration_curve(
-    y_true: Values,
-    probas_list: Sequence[Values],
+    y_true: ArrayLike,
+    probas_list: Sequence[ArrayLike],
     clf_names: Sequence[str] | None = None,
     n_bins: int = 10,
     title: str = "Calibration plots (Reliability Curves)",
-    ax: Any = None,
+    ax: Axes | None = None,
     figsize: Size = None,
-    cmap: Any = None,
+    cmap: Colours = None,
     title_fontsize: Font = "large",
     text_fontsize: Font = "medium",
-) -> Any:
+) -> Axes:
     """A curve for each classifier. Scores that stray outside 0 to 1 are rescaled to that range."""
     truth, count, curves = read_classes(y_true, Y_TRUE), len(probas_list), []
-    check_two_classes(truth.classes, _TWO)
+    check_two_classes(truth.classes, _TWO_ONLY)
     names = [f"Classifier {k + 1}" for k in range(count)] if clf_names is None else clf_names
     if len(names) != count:
         raise InputError(f"clf_names has {len(names)} names for {count} classifiers. Give one each")

@@ -4,9 +4,12 @@ import inspect
 import sys
 from collections.abc import Mapping
 from types import MappingProxyType
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from clfeval.core.errors import InputError, check_choice
+
+if TYPE_CHECKING:
+    from sklearn.utils.metadata_routing import MetadataRequest
 
 
 class Estimator:
@@ -54,7 +57,7 @@ class Estimator:
         """As `set_fit_request`, for `score`."""
         return self._request_weights("score", sample_weight)
 
-    def get_metadata_routing(self) -> Any:
+    def get_metadata_routing(self) -> "MetadataRequest":
         """The requests for weights, as scikit-learn's `MetadataRequest`."""
         from clfeval.recalibration.sklearn_protocol import metadata_request
 
@@ -68,10 +71,10 @@ class Estimator:
     def __sklearn_clone__(self) -> Self:
         from clfeval.recalibration.sklearn_protocol import cloned
 
-        twin = type(self)(**cloned(self.get_params()))
+        clone = type(self)(**cloned(self.get_params()))
         if self._weight_requests:
-            twin._weight_requests = dict(self._weight_requests)
-        return twin
+            clone._weight_requests = dict(self._weight_requests)
+        return clone
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "maps_")

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any, ClassVar, Literal, Self
+from typing import ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from clfeval.core.arrays import Array
 from clfeval.core.dataset import Dataset
@@ -26,6 +27,8 @@ from clfeval.recalibration.many_classes import apply_each_class, fit_each_class
 from clfeval.recalibration.maps import Map, SoftmaxMap, log_chances
 from clfeval.recalibration.two_classes import Training
 
+Label: TypeAlias = int | float | bool | str
+
 _SCORES, _TRUTH = Origin("scores"), Origin("y")
 
 
@@ -39,7 +42,7 @@ class Calibrator(Estimator):
     """
 
     method: ClassVar[str]
-    # Whether it makes sense only for probabilities and logits.
+    # Whether the method works only on probabilities and logits.
     _needs_odds: ClassVar[bool] = False
     classes_: list[str]
     score_kind_: ScoreKind
@@ -52,29 +55,29 @@ class Calibrator(Estimator):
         *,
         score_kind: ScoreKind | None = None,
         direction: Literal["higher", "lower"] = "higher",
-        positive: Any = None,
-        classes: Sequence[Any] | None = None,
+        positive: Label | None = None,
+        classes: Sequence[Label] | Array | None = None,
     ) -> None:
         self.score_kind, self.direction = score_kind, direction
         self.positive, self.classes = positive, classes
 
-    def fit(self, scores: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, scores: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Learn from one score per row, or from a column per class.
 
         A weight of 2 is a row given twice.
         """
         check_choice("direction", self.direction, ("higher", "lower"))
         scores, y, sample_weight = computed_together(scores, y, sample_weight)
-        found, names = _read(scores, _SCORES), _column_names(scores)
-        values, lower = found.values, self.direction == "lower"
-        kind = resolve_kind(found, _SCORES, self.score_kind, lower=lower, exclusive=values.ndim > 1)
-        values = _within_range(found, kind)
+        read, names = _read(scores, _SCORES), _column_names(scores)
+        values, lower = read.values, self.direction == "lower"
+        kind = resolve_kind(read, _SCORES, self.score_kind, lower=lower, exclusive=values.ndim > 1)
+        values = _within_range(read, kind)
         classes, truth = self._read_truth(y, values, names)
         check_lengths({"scores": len(values), "y": len(truth)})
         weight, squares = _read_weight(sample_weight, len(values)), None
         if weight is not None:
             if not weight.all():
-                values, truth, weight = (each[weight > 0] for each in (values, truth, weight))
+                values, truth, weight = (column[weight > 0] for column in (values, truth, weight))
             # Weights below 1 must not make a large sample look like a small one.
             squares = None if weight.min() >= 1 else weight * np.minimum(weight, 1)
         return self._learn(Training(values, truth, kind, weight, squares, lower), classes, names)
@@ -89,11 +92,11 @@ class Calibrator(Estimator):
         )
         return self._learn(training, schema.classes, columns)
 
-    def predict(self, scores: Any, *, origin: Origin = _SCORES) -> Array:
+    def predict(self, scores: ArrayLike, *, origin: Origin = _SCORES) -> NDArray[np.float64]:
         """The probability of the positive class, or a column for each of `classes_`."""
         self._check_fitted()
-        found, maps, kind = _read(scores, origin), self.maps_, self.score_kind_
-        values = found.values
+        checked, maps, kind = _read(scores, origin), self.maps_, self.score_kind_
+        values = checked.values
         given = 1 if values.ndim == 1 else values.shape[1]
         if given != (width := storage.columns_taken(maps)):
             raise InputError(
@@ -101,8 +104,8 @@ class Calibrator(Estimator):
                 f"fitted to {width}. Give scores laid out as they were for the fit"
             )
         if kind == "probability" and self.method != "isotonic":
-            check_near_probabilities(found, origin, "The calibrator was fitted to probabilities")
-            values = _within_range(found, kind)
+            check_near_probabilities(checked, origin, "The calibrator was fitted to probabilities")
+            values = _within_range(checked, kind)
         if width > 1 and (names := _column_names(scores)) and names != self.columns_:
             values = values[:, self.column_order(names)]
         out = np.empty(values.shape)
@@ -117,7 +120,9 @@ class Calibrator(Estimator):
         block_map(convert, len(values), max(rows_per_block(width), 1 if whole_rows else 4096))
         return out
 
-    def score(self, scores: Any, y: Any, sample_weight: Any = None) -> float:
+    def score(
+        self, scores: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> float:
         """The negative Brier score after calibration, so that a search maximises it.
 
         Parameters
@@ -164,8 +169,8 @@ class Calibrator(Estimator):
         """Where each class's column lies among columns of these names."""
         if self.columns_ is not None and sorted(names) == sorted(self.columns_):
             return [names.index(name) for name in self.columns_]
-        own = column_classes(names, len(names), self.classes_, self.classes_)
-        return [own.index(name) for name in self.classes_]
+        classes = column_classes(names, len(names), self.classes_, self.classes_)
+        return [classes.index(name) for name in self.classes_]
 
     def to_json(self, path: str | os.PathLike[str] | None = None) -> str:
         """The fit as versioned JSON, which is also written to `path` if one is given."""
@@ -182,18 +187,18 @@ class Calibrator(Estimator):
         """The calibrator that `to_json` gave."""
         saved = storage.parse(text, name)
         family = [cls, *cls.__subclasses__()]
-        kinds = {each.method: each for each in reversed(family) if hasattr(each, "method")}
+        kinds = {kind.method: kind for kind in reversed(family) if hasattr(kind, "method")}
         if saved.method not in kinds:
             raise InputError(
                 f"{name} holds a calibrator of the method {saved.method!r}, not "
                 f"{listing(sorted(kinds))}. Open it with clfeval.load_calibrator"
             )
-        found = kinds[saved.method]()
-        if saved.parameters.keys() - found.get_params().keys():
+        loaded = kinds[saved.method]()
+        if saved.parameters.keys() - loaded.get_params().keys():
             raise storage.damaged(name, "it has a parameter that this method lacks")
-        found.set_params(**saved.parameters)
-        found.classes_, found.score_kind_, found.columns_, found.maps_ = saved[2:]
-        return found
+        loaded.set_params(**saved.parameters)
+        loaded.classes_, loaded.score_kind_, loaded.columns_, loaded.maps_ = saved[2:]
+        return loaded
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
@@ -228,12 +233,12 @@ class Calibrator(Estimator):
         return True
 
     def _read_truth(
-        self, y: Any, values: Array, names: list[str] | None
+        self, y: ArrayLike, values: Array, names: list[str] | None
     ) -> tuple[list[str], Array]:
         named = rules.name_labels(read_labels(y, _TRUTH), _TRUTH)
         labels, listed = list(dict.fromkeys(named.names)), None
         if self.classes is not None:
-            listed = rules.find_labels(self.classes, labels)
+            listed = rules.find_labels(list(self.classes), labels)
         if values.ndim == 2:
             if listed is None and names is None:
                 refuse_padding(named, values.shape[1], [], "Leave those rows out")
@@ -258,19 +263,19 @@ def class_scores(rows: Dataset, model: int) -> Array:
 
 
 def _within_range(scores: Scores, kind: ScoreKind | None) -> Array:
-    """Probabilities that rounding left just outside 0 to 1 are put back."""
+    """Clip probabilities that rounding left just outside 0 to 1."""
     overshoots = kind == "probability" and (scores.low < 0 or scores.high > 1)
     return scores.values.clip(0, 1) if overshoots else scores.values
 
 
-def _read(scores: Any, origin: Origin) -> Scores:
-    found = read_scores(scores, origin)
-    if found.values.ndim == 2 and found.values.shape[1] > 1:
-        return found
-    return found._replace(values=one_column(found.values, origin))
+def _read(scores: ArrayLike, origin: Origin) -> Scores:
+    checked = read_scores(scores, origin)
+    if checked.values.ndim == 2 and checked.values.shape[1] > 1:
+        return checked
+    return checked._replace(values=one_column(checked.values, origin))
 
 
-def _read_weight(sample_weight: Any, rows: int) -> Array | None:
+def _read_weight(sample_weight: ArrayLike | None, rows: int) -> Array | None:
     if sample_weight is None:
         return None
     weight = read_weights(sample_weight, Origin("sample_weight"))
@@ -278,6 +283,6 @@ def _read_weight(sample_weight: Any, rows: int) -> Array | None:
     return weight
 
 
-def _column_names(scores: Any) -> list[str] | None:
+def _column_names(scores: ArrayLike) -> list[str] | None:
     names = getattr(scores, "column_names" if hasattr(scores, "num_rows") else "columns", None)
     return None if names is None else list(map(str, names))

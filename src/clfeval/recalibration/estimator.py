@@ -1,10 +1,11 @@
 """A scikit-learn classifier that calibrates another by cross-validation."""
 
 import warnings
-from collections.abc import Sequence
-from typing import Any, ClassVar, NamedTuple, Self
+from collections.abc import Iterable, Sequence
+from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from clfeval.core.arrays import Array
 from clfeval.core.errors import InputError, check_choice, listing
@@ -18,7 +19,7 @@ try:
     from sklearn import get_config
     from sklearn.base import BaseEstimator, ClassifierMixin, clone
     from sklearn.frozen import FrozenEstimator
-    from sklearn.model_selection import check_cv
+    from sklearn.model_selection import BaseCrossValidator, BaseShuffleSplit, check_cv
     from sklearn.svm import LinearSVC
     from sklearn.utils import _safe_indexing, column_or_1d, get_tags, indexable
     from sklearn.utils.metadata_routing import (
@@ -35,9 +36,14 @@ except ImportError as error:
         "Calibrating an estimator needs scikit-learn: pip install 'clfeval[sklearn]'"
     ) from error
 
+# Whatever the estimator takes: an array, a sparse matrix, a dataframe or a list of texts.
+Features: TypeAlias = Any
+Method: TypeAlias = Literal["sigmoid", "platt", "isotonic", "beta", "temperature", "prior_shift"]
+Folds: TypeAlias = int | BaseCrossValidator | BaseShuffleSplit | Iterable[Sequence[Array]] | None
 
-def raw_scores(estimator: Any, X: Any) -> Array:
-    """Its decision function, or else its probabilities: one per row for two classes."""
+
+def raw_scores(estimator: BaseEstimator, X: Features) -> Array:
+    """The decision function, or else the probabilities. With two classes, one per row."""
     if hasattr(estimator, "decision_function"):
         margins = np.asarray(estimator.decision_function(X))
         if margins.ndim == 2 and _scores_pairs(estimator):
@@ -46,12 +52,12 @@ def raw_scores(estimator: Any, X: Any) -> Array:
                 "calibration needs a score for each class. Use decision_function_shape='ovr'"
             )
         return margins
-    found = np.asarray(estimator.predict_proba(X))
-    return found[:, 1] if found.shape[1] == 2 else found
+    chances = np.asarray(estimator.predict_proba(X))
+    return chances[:, 1] if chances.shape[1] == 2 else chances
 
 
-def _scores_pairs(estimator: Any) -> bool:
-    """Three classes make three pairs, so the shape of the scores does not tell."""
+def _scores_pairs(estimator: BaseEstimator) -> bool:
+    """Whether scores are one-vs-one. Three classes make three pairs, so the shape cannot tell."""
     for wrapped in ("best_estimator_", "_final_estimator"):
         if hasattr(estimator, wrapped):
             return _scores_pairs(getattr(estimator, wrapped))
@@ -61,26 +67,26 @@ def _scores_pairs(estimator: Any) -> bool:
 class CalibratedPair(NamedTuple):
     """A fitted estimator, and the calibrator of its scores."""
 
-    estimator: Any
+    estimator: BaseEstimator
     calibrator: Calibrator
     # Where X is a kernel or distances, the columns that stand for the estimator's training rows.
     columns: Array | None = None
 
-    def predict_proba(self, X: Any) -> Array:
+    def predict_proba(self, X: Features) -> Array:
         if self.columns is not None:
             X = _safe_indexing(X, self.columns, axis=1)
         return self.probabilities(raw_scores(self.estimator, X))
 
     def probabilities(self, scores: Array) -> Array:
         """A column for each class, from the estimator's `raw_scores`."""
-        found = self.calibrator.predict(scores)
-        return found if found.ndim == 2 else np.column_stack([1 - found, found])
+        chances = self.calibrator.predict(scores)
+        return chances if chances.ndim == 2 else np.column_stack([1 - chances, chances])
 
 
 class _Fit(NamedTuple):
     """A fitted estimator, and its scores for the rows `held` out. `columns` is as in a pair."""
 
-    estimator: Any
+    estimator: BaseEstimator
     scores: Array
     held: Array
     columns: Array | None = None
@@ -104,18 +110,23 @@ class CalibratedClassifierCV(ClassifierMixin, BaseEstimator):  # type: ignore[mi
 
     def __init__(
         self,
-        estimator: Any = None,
+        estimator: BaseEstimator | None = None,
         *,
-        method: str = "sigmoid",
-        cv: Any = None,
+        method: Method = "sigmoid",
+        cv: Folds = None,
         n_jobs: int | None = None,
-        ensemble: bool | str = "auto",
+        ensemble: bool | Literal["auto"] = "auto",
     ) -> None:
         self.estimator, self.method, self.cv = estimator, method, cv
         self.n_jobs, self.ensemble = n_jobs, ensemble
 
     def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, **fit_params: Any
+        self,
+        X: Features,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        **fit_params: Any,
     ) -> Self:
         """`groups` goes to the splitter, and `fit_params` to the estimator."""
         (pairs,) = self.fit_methods([self.method], X, y, sample_weight, groups, **fit_params)
@@ -130,10 +141,10 @@ class CalibratedClassifierCV(ClassifierMixin, BaseEstimator):  # type: ignore[mi
     def fit_methods(
         self,
         methods: Sequence[str],
-        X: Any,
-        y: Any,
-        sample_weight: Any = None,
-        groups: Any = None,
+        X: Features,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
         **fit_params: Any,
     ) -> list[list[CalibratedPair]]:
         """The calibrated estimators of several methods, which share the estimator's fits."""
@@ -142,26 +153,27 @@ class CalibratedClassifierCV(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         check_choice("ensemble", self.ensemble, ("auto", True, False))
         y = column_or_1d(y, warn=True)
         check_classification_targets(y)
-        X, y = indexable(X, y)
+        X, truth = indexable(X, y)
         estimator, weight = self._base(), None
         if sample_weight is not None:
             weight = read_weights(sample_weight, Origin("sample_weight"))
-            check_lengths({"y": len(y), "sample_weight": len(weight)})
+            check_lengths({"y": len(truth), "sample_weight": len(weight)})
         fit_params, split_params = self._routed(weight, groups, fit_params)
         if isinstance(estimator, FrozenEstimator):
-            self.classes_, codes = estimator.classes_, _codes_in(estimator.classes_, y)
-            fits = [_Fit(estimator, raw_scores(estimator, X), np.arange(len(y)))]
+            self.classes_, codes = estimator.classes_, _codes_in(estimator.classes_, truth)
+            fits = [_Fit(estimator, raw_scores(estimator, X), np.arange(len(truth)))]
         else:
-            self.classes_, codes = np.unique(y, return_inverse=True)
-            splits = list(check_cv(self.cv, y, classifier=True).split(X, y, **split_params))
+            self.classes_, codes = np.unique(truth, return_inverse=True)
+            splits = list(check_cv(self.cv, truth, classifier=True).split(X, truth, **split_params))
             self._check_splits(splits, codes)
             fits = Parallel(n_jobs=self.n_jobs)(
-                delayed(_fit_fold)(clone(estimator), X, y, *split, fit_params) for split in splits
+                delayed(_fit_fold)(clone(estimator), X, truth, *split, fit_params)
+                for split in splits
             )
             if not self.ensemble:
                 scores = np.concatenate([fit.scores for fit in fits])
                 held = np.concatenate([fit.held for fit in fits])
-                fits = [_Fit(clone(estimator).fit(X, y, **fit_params), scores, held)]
+                fits = [_Fit(clone(estimator).fit(X, truth, **fit_params), scores, held)]
 
         def calibrated(method: str, fit: _Fit) -> CalibratedPair:
             calibrator = self._calibrator(method, fit.estimator)
@@ -171,25 +183,25 @@ class CalibratedClassifierCV(ClassifierMixin, BaseEstimator):  # type: ignore[mi
 
         return [[calibrated(method, fit) for fit in fits] for method in methods]
 
-    def predict_proba(self, X: Any) -> Array:
+    def predict_proba(self, X: Features) -> NDArray[np.float64]:
         """A column of probabilities for each of `classes_`."""
         check_is_fitted(self, "calibrated_classifiers_")
         pairs = self.calibrated_classifiers_
         return np.asarray(sum(pair.predict_proba(X) for pair in pairs) / len(pairs))
 
-    def predict(self, X: Any) -> Array:
+    def predict(self, X: Features) -> Array:
         """The most probable class after calibration."""
         best = self.predict_proba(X).argmax(axis=1)
         return np.asarray(self.classes_[best])
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        own = get_tags(self._base()).input_tags
-        tags.input_tags.sparse, tags.input_tags.allow_nan = own.sparse, own.allow_nan
-        tags.input_tags.pairwise = own.pairwise
+        inner = get_tags(self._base()).input_tags
+        tags.input_tags.sparse, tags.input_tags.allow_nan = inner.sparse, inner.allow_nan
+        tags.input_tags.pairwise = inner.pairwise
         return tags
 
-    def get_metadata_routing(self) -> Any:
+    def get_metadata_routing(self) -> MetadataRouter:
         """Where the keywords of `fit` may go, as scikit-learn's `MetadataRouter`."""
         router = MetadataRouter(owner=type(self).__name__).add_self_request(self)
         estimator = self._base()
@@ -198,16 +210,12 @@ class CalibratedClassifierCV(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         if self.estimator is None and get_config()["enable_metadata_routing"]:
             # The user has no way to make this request of the default estimator.
             estimator.set_fit_request(sample_weight=True)
-        for name, child, callee in (
-            ("estimator", estimator, "fit"),
-            ("splitter", self.cv, "split"),
-        ):
-            mapping = MethodMapping().add(caller="fit", callee=callee)
-            router.add(method_mapping=mapping, **{name: child})
-        return router
+        to_fit, to_split = (MethodMapping().add(caller="fit", callee=to) for to in ("fit", "split"))
+        router.add(estimator=estimator, method_mapping=to_fit)
+        return router.add(splitter=self.cv, method_mapping=to_split)
 
     def _routed(
-        self, weight: Array | None, groups: Any, fit_params: dict[str, Any]
+        self, weight: Array | None, groups: ArrayLike | None, fit_params: dict[str, Any]
     ) -> tuple[dict[str, Any], dict[str, Any]]:
         """The keywords for the estimator's `fit`, and those for the splitter's `split`."""
         estimator = self._base()
@@ -225,17 +233,17 @@ class CalibratedClassifierCV(ClassifierMixin, BaseEstimator):  # type: ignore[mi
                 warnings.warn(f"{type(estimator).__name__} {message}", stacklevel=4)
         return fit_params, {"groups": groups}
 
-    def _base(self) -> Any:
+    def _base(self) -> BaseEstimator:
         return LinearSVC(random_state=0) if self.estimator is None else self.estimator
 
-    def _calibrator(self, method: str, fitted: Any) -> Calibrator:
+    def _calibrator(self, method: str, fitted: BaseEstimator) -> Calibrator:
         method = "platt" if method == "sigmoid" else method
         kind: ScoreKind = "probability"
         if hasattr(fitted, "decision_function"):
             kind = "rank" if method in ("platt", "isotonic") else "logit"
         return METHODS[method](score_kind=kind, classes=list(range(max(len(self.classes_), 2))))
 
-    def _check_splits(self, splits: list[tuple[Any, Any]], codes: Array) -> None:
+    def _check_splits(self, splits: list[tuple[Array, Array]], codes: Array) -> None:
         for train, held in splits:
             if not (seen := np.bincount(codes[train], minlength=len(self.classes_))).all():
                 raise InputError(
@@ -252,26 +260,31 @@ class CalibratedClassifierCV(ClassifierMixin, BaseEstimator):  # type: ignore[mi
 def _codes_in(classes: Array, y: Array) -> Array:
     labels, codes = np.unique(y, return_inverse=True)
     position = {label: code for code, label in enumerate(classes.tolist())}
-    if strangers := [label for label in labels.tolist() if label not in position]:
+    if unknown := [label for label in labels.tolist() if label not in position]:
         raise InputError(
-            f"y has {listing(strangers)}, which the estimator was not fitted to. "
+            f"y has {listing(unknown)}, which the estimator was not fitted to. "
             f"Its classes are {listing(classes)}"
         )
     return np.asarray(np.array([position[label] for label in labels.tolist()])[codes])
 
 
 def _fit_fold(
-    estimator: Any, X: Any, y: Array, train: Any, held: Any, fit_params: dict[str, Any]
+    estimator: BaseEstimator,
+    X: Features,
+    y: Array,
+    train: Array,
+    held: Array,
+    fit_params: dict[str, Any],
 ) -> _Fit:
     def per_row(value: Any) -> bool:
         shape = (len(value),) if isinstance(value, list) else getattr(value, "shape", ())
         return shape[:1] == y.shape
 
-    own = {k: _safe_indexing(v, train) if per_row(v) else v for k, v in fit_params.items()}
+    params = {k: _safe_indexing(v, train) if per_row(v) else v for k, v in fit_params.items()}
     X_train, X_held = _safe_indexing(X, train), _safe_indexing(X, held)
     columns = None
     if get_tags(estimator).input_tags.pairwise:
         columns = np.arange(len(y))[train]
         X_train, X_held = (_safe_indexing(rows, columns, axis=1) for rows in (X_train, X_held))
-    estimator.fit(X_train, y[train], **own)
+    estimator.fit(X_train, y[train], **params)
     return _Fit(estimator, raw_scores(estimator, X_held), np.arange(len(y))[held], columns)

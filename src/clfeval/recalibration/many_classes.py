@@ -22,18 +22,18 @@ def fit_each_class(fit: Callable[[Training], Map], rows: Training) -> list[Map]:
     """A map for each class against the rest."""
     values = _against_the_rest(rows.values, rows.kind)
 
-    def one(class_: int) -> Map:
+    def fit_class(class_: int) -> Map:
         return fit(rows._replace(values=values[:, class_].copy(), truth=rows.truth == class_))
 
-    return thread_map(one, range(values.shape[1]))
+    return thread_map(fit_class, range(values.shape[1]))
 
 
 def apply_each_class(maps: list[Map], values: Array, kind: ScoreKind) -> Array:
     """Each column through its map, scaled to add up to 1; equal shares where all are 0."""
     values = _against_the_rest(values, kind)
-    found = np.array([each.apply(values[:, k], kind) for k, each in enumerate(maps)]).T
-    found[~found.any(axis=1)] = 1
-    return np.asarray(found / found.sum(axis=1, keepdims=True))
+    chances = np.array([fitted.apply(values[:, k], kind) for k, fitted in enumerate(maps)]).T
+    chances[~chances.any(axis=1)] = 1
+    return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
 
 def _solve(
@@ -44,7 +44,7 @@ def _solve(
 
     def measure(_: Array, trial: Array) -> Measure:
         parts = block_map(lambda at: block(at, weight[at], trial[0]), len(weight), size)
-        return Measure(*(np.sum(each, axis=0)[None] for each in zip(*parts, strict=True)))
+        return Measure(*(np.sum(terms, axis=0)[None] for terms in zip(*parts, strict=True)))
 
     return np.asarray(minimise(measure, start[None]).coefficients[0])
 
@@ -59,7 +59,7 @@ def fit_softmax_temperature(rows: Training) -> SoftmaxMap:
     spread = -float(logits.mean()) or 1.0
     logits /= spread
     target = logits[np.arange(len(logits)), rows.truth]
-    if not target.any():  # Every row is right, so doubt one part in N + 2, as Platt does.
+    if not target.any():  # Every row is right, so smooth the targets by Platt's 1 / (N + 2).
         weight = np.ones(len(logits)) if rows.weight is None else rows.weight
         size = weight.sum() ** 2 / (weight if rows.squares is None else rows.squares).sum()
         target = logits.sum(axis=1) / ((classes - 1) * (size + 2))

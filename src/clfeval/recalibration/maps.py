@@ -74,10 +74,10 @@ class IsotonicMap(NamedTuple):
 
     def apply(self, values: Array, kind: ScoreKind) -> Array:
         scores, rates = self
-        held = values.astype(np.float64).clip(scores[0], scores[-1])
-        at = scores[1:].searchsorted(held, side="right")
+        clipped = values.astype(np.float64).clip(scores[0], scores[-1])
+        at = scores[1:].searchsorted(clipped, side="right")
         # np.interp divides the rise by the run, which overflows between scores near 1e-308.
-        share = (held - scores.take(at)) / np.diff(scores, append=np.inf).take(at)
+        share = (clipped - scores.take(at)) / np.diff(scores, append=np.inf).take(at)
         return np.asarray(rates.take(at) + share * np.diff(rates, append=0.0).take(at))
 
 

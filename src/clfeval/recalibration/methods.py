@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from math import inf
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -12,9 +12,12 @@ from clfeval.core.errors import InputError, listing, option
 from clfeval.core.scores import ScoreKind
 from clfeval.io.classes import find_label
 from clfeval.recalibration import many_classes, two_classes
-from clfeval.recalibration.calibrator import Calibrator
+from clfeval.recalibration.calibrator import Calibrator, Label
 from clfeval.recalibration.maps import LogisticMap, Map, SoftmaxMap
 from clfeval.recalibration.two_classes import Training
+
+# The positive class's share, or each class's, in the order of the columns or by label.
+Rates: TypeAlias = float | Sequence[float] | Array | Mapping[Any, float]
 
 
 class PlattCalibrator(Calibrator):
@@ -55,7 +58,7 @@ class TemperatureCalibrator(Calibrator):
 
     @property
     def temperature_(self) -> float:
-        """Above 1, the model was too sure. Infinite if its scores were of no use."""
+        """The divisor of the logits: above 1 if the model was too sure, infinite if of no use."""
         fitted = self.maps_[0]
         assert isinstance(fitted, LogisticMap | SoftmaxMap)
         return 1 / fitted.slope if fitted.slope else inf
@@ -91,13 +94,13 @@ class PriorShiftCalibrator(Calibrator):
 
     def __init__(
         self,
-        trained_rate: Any = None,
-        true_rate: Any = None,
+        trained_rate: Rates | None = None,
+        true_rate: Rates | None = None,
         *,
         score_kind: ScoreKind | None = None,
         direction: Literal["higher", "lower"] = "higher",
-        positive: Any = None,
-        classes: Sequence[Any] | None = None,
+        positive: Label | None = None,
+        classes: Sequence[Label] | Array | None = None,
     ) -> None:
         super().__init__(
             score_kind=score_kind, direction=direction, positive=positive, classes=classes
@@ -144,20 +147,20 @@ class PriorShiftCalibrator(Calibrator):
             by_class = {find_label(label, self.classes_): rate for label, rate in given.items()}
             rates = [by_class.get(name, np.nan) for name in self.classes_]
         try:
-            found = np.asarray(rates, np.float64).ravel()
+            shares = np.asarray(rates, np.float64).ravel()
         except (TypeError, ValueError):
-            found = np.empty(0)
-        found = np.append(1 - found, found) if len(found) == 1 else found
-        if len(found) != len(seen) or not (found > 0).all() or abs(found.sum() - 1) > 0.02:
+            shares = np.empty(0)
+        shares = np.append(1 - shares, shares) if len(shares) == 1 else shares
+        if len(shares) != len(seen) or not (shares > 0).all() or abs(shares.sum() - 1) > 0.02:
             several = f"for each of {listing(self.classes_)}, adding up to 1"
             raise InputError(
                 f"{option(keyword, given)} cannot be used. Give a share above 0 and below 1 "
                 + (f"for the class {self.classes_[1]!r}" if len(seen) == 2 else several)
             )
-        return found
+        return shares
 
 
-METHODS: dict[str, type[Calibrator]] = {each.method: each for each in Calibrator.__subclasses__()}
+METHODS: dict[str, type[Calibrator]] = {kind.method: kind for kind in Calibrator.__subclasses__()}
 
 
 def load_calibrator(path: str | os.PathLike[str]) -> Calibrator:

@@ -1,4 +1,4 @@
-"""The parts of a calibrator that need scikit-learn. Imported only once that has been."""
+"""The parts of a calibrator that need scikit-learn. Imported only when that is in use."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -16,8 +16,8 @@ class NotFitted(InputError, NotFittedError):  # type: ignore[misc]
     """An InputError that scikit-learn knows too."""
 
 
-def tags() -> Any:
-    """Of no estimator type: `y` holds labels, but `predict` gives probabilities."""
+def tags() -> Tags:
+    """Neither classifier nor regressor: `y` holds labels, but `predict` gives probabilities."""
     return Tags(
         estimator_type=None,
         target_tags=TargetTags(required=True),
@@ -38,7 +38,9 @@ def check_weight_request(request: bool | str | None) -> None:
     metadata_request("", {"fit": request})  # Refuses what is neither a flag nor a name.
 
 
-def metadata_request(owner: str, weight_requests: Mapping[str, bool | str | None]) -> Any:
+def metadata_request(
+    owner: str, weight_requests: Mapping[str, bool | str | None]
+) -> MetadataRequest:
     """Where nothing was requested, scikit-learn refuses weights rather than drop them."""
     request = MetadataRequest(owner=owner)
     for method in ("fit", "score"):

@@ -16,7 +16,7 @@ from clfeval.recalibration.maps import BetaMap, IsotonicMap, LogisticMap, Map, S
 
 FORMAT = 1
 MOST_BYTES = 1 << 30
-_MAPS: dict[str, Any] = {
+_MAPS: dict[str, type[Map]] = {
     "logistic": LogisticMap,
     "beta": BetaMap,
     "isotonic": IsotonicMap,
@@ -48,7 +48,7 @@ def write(saved: Saved, path: str | os.PathLike[str] | None) -> str:
         name: {label_text(k): v for k, v in value.items()} if isinstance(value, Mapping) else value
         for name, value in saved.parameters.items()
     }
-    maps = [{"type": _TYPES[type(each)], **each._asdict()} for each in saved.maps]
+    maps = [{"type": _TYPES[type(fitted)], **fitted._asdict()} for fitted in saved.maps]
     content = {"format": FORMAT, **saved._asdict(), "parameters": parameters, "maps": maps}
     text = json.dumps(content, indent=1, allow_nan=False, ensure_ascii=False, default=_plain) + "\n"
     if path is not None:
@@ -81,7 +81,7 @@ def damaged(name: str, cause: str) -> InputError:
 
 
 def parse(text: str | bytes, name: str) -> Saved:
-    """Check everything that `predict` relies on."""
+    """Read the JSON, and check everything that `predict` relies on."""
     try:
         content = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -96,7 +96,7 @@ def parse(text: str | bytes, name: str) -> Saved:
         )
     try:
         saved = Saved(*(content[field] for field in Saved._fields))
-        saved = saved._replace(maps=[_parse_map(each) for each in saved.maps])
+        saved = saved._replace(maps=[_parse_map(entry) for entry in saved.maps])
         sound = _is_sound(saved)
     except KeyError as error:
         raise damaged(name, f"{error.args[0]!r:.40} is missing or not known") from error
@@ -108,19 +108,18 @@ def parse(text: str | bytes, name: str) -> Saved:
 
 
 def _parse_map(content: Any) -> Map:
-    kind, fields = _MAPS[content["type"]], []
+    kind, fields = _MAPS[content["type"]], list[Any]()
     for field in kind._fields:
         value = np.asarray(content[field])
         if value.dtype.kind not in "fi" or value.ndim != (field in _LISTS):
             raise TypeError(field)
-        fields.append(np.asarray_chkfinite(value, np.float64) if value.ndim else float(value))
-    np.asarray_chkfinite([each for each in fields if isinstance(each, float)])
-    found: Map = kind(*fields)
-    return found
+        value = np.asarray_chkfinite(value, np.float64)
+        fields.append(value if value.ndim else float(value))
+    return kind(*fields)
 
 
 def _is_texts(values: Any) -> bool:
-    return isinstance(values, list) and all(isinstance(each, str) for each in values)
+    return isinstance(values, list) and all(isinstance(value, str) for value in values)
 
 
 def _is_sound(saved: Saved) -> bool:
@@ -140,15 +139,15 @@ def _is_sound(saved: Saved) -> bool:
     )
 
 
-def _is_sound_map(found: Map) -> bool:
-    if isinstance(found, LogisticMap | BetaMap):
-        return found.low < found.high
-    if isinstance(found, SoftmaxMap):
-        return found.slope >= 0
-    steps = np.diff(found.rates)
+def _is_sound_map(fitted: Map) -> bool:
+    if isinstance(fitted, LogisticMap | BetaMap):
+        return fitted.low < fitted.high
+    if isinstance(fitted, SoftmaxMap):
+        return fitted.slope >= 0
+    steps = np.diff(fitted.rates)
     return bool(
-        len(found.scores) == len(found.rates) > 0
-        and (found.scores[1:] > found.scores[:-1]).all()
-        and 0 <= found.rates.min() <= found.rates.max() <= 1
+        len(fitted.scores) == len(fitted.rates) > 0
+        and (fitted.scores[1:] > fitted.scores[:-1]).all()
+        and 0 <= fitted.rates.min() <= fitted.rates.max() <= 1
         and ((steps >= 0).all() or (steps <= 0).all())
     )

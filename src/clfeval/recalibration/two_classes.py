@@ -54,15 +54,15 @@ class Training(NamedTuple):
             low = float(logit(np.min(values, where=values > 0, initial=1).clip(max=0.5))) - log(2)
         if self.kind == "probability" and most == 1:
             high = float(logit(np.max(values, where=values < 1, initial=0).clip(min=0.5))) + log(2)
-        found = fill(lambda at: on_open_scale(values[at], self.kind, low, high), len(values), float)
-        return found, low, high
+        x = fill(lambda at: on_open_scale(values[at], self.kind, low, high), len(values), float)
+        return x, low, high
 
 
 def _scores(block: RankBlock) -> Array:
     return block.scores
 
 
-def _doubts(ranking: Ranking) -> tuple[Floats, Floats]:
+def _smoothing(ranking: Ranking) -> tuple[Floats, Floats]:
     """Platt's 1 / (N + 2): the share of each class's weight that goes to the other."""
     positives, negatives = ranking.sizes
     return 1 / (positives + 2), 1 / (negatives + 2)
@@ -72,7 +72,7 @@ def _fit(
     ranking: Ranking, features: Callable[[Array], list[Array | None]], size: int, smoothed: bool
 ) -> Array:
     """The coefficients of `features(score)`, fitted to the outcomes or to Platt's targets."""
-    of_pos, of_neg = _doubts(ranking)
+    of_pos, of_neg = _smoothing(ranking)
 
     def terms(scores: Array, pos: Array, neg: Array) -> LogisticTerms:
         if smoothed:
@@ -118,16 +118,16 @@ def fit_beta(rows: Training) -> BetaMap:
         return [None, *(signs[k] * (logs[k] - centres[k]) for k in kept)]
 
     while True:
-        found = _fit(ranking, features, 1 + len(kept), separated)
-        if np.isnan(found).any():  # The classes are separated, but not in order.
-            found = _fit(ranking, features, 1 + len(kept), smoothed=True)
-        if not (found[1:] < 0).any():
+        coefficients = _fit(ranking, features, 1 + len(kept), separated)
+        if np.isnan(coefficients).any():  # The classes are separated, but not in order.
+            coefficients = _fit(ranking, features, 1 + len(kept), smoothed=True)
+        if not (coefficients[1:] < 0).any():
             break
-        del kept[found[1:].argmin()]
+        del kept[coefficients[1:].argmin()]
     slopes = np.zeros(2)
-    slopes[kept] = found[1:]
+    slopes[kept] = coefficients[1:]
     a, b = slopes.tolist()
-    return BetaMap(a, b, float(found[0] - slopes @ (signs * centres)), low, high)
+    return BetaMap(a, b, float(coefficients[0] - slopes @ (signs * centres)), low, high)
 
 
 def fit_temperature(rows: Training) -> LogisticMap:

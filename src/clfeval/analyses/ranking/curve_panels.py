@@ -67,12 +67,12 @@ def guide(x: Sequence[float], y: Sequence[float], role: str) -> Line:
 
 
 def _shared_prevalence(series: Sequence[Series]) -> float | None:
-    known = [each.prevalence for each in series if each.prevalence is not None]
+    known = [curve.prevalence for curve in series if curve.prevalence is not None]
     return known[0] if known and known[0] > 0 and np.allclose(known, known[0], atol=0) else None
 
 
-class Surround(NamedTuple):
-    """What surrounds the curves."""
+class Backdrop(NamedTuple):
+    """The axes, guide lines and legend corner of one kind of chart."""
 
     x: Axis
     y: Axis
@@ -80,59 +80,59 @@ class Surround(NamedTuple):
     corner: str
 
 
-def _roc(series: Sequence[Series]) -> Surround:
+def _roc(series: Sequence[Series]) -> Backdrop:
     guides: list[Mark] = [guide([0, 1], [0, 1], "chance"), guide([0, 0, 1], [0, 1, 1], "perfect")]
     x, y = "False positive rate (1 \u2212 specificity)", "True positive rate (recall)"
-    return Surround(unit_axis(x), unit_axis(y), guides, "lower right")
+    return Backdrop(unit_axis(x), unit_axis(y), guides, "lower right")
 
 
-def _precision_recall(series: Sequence[Series]) -> Surround:
+def _precision_recall(series: Sequence[Series]) -> Backdrop:
     guides: list[Mark] = []
     if rate := _shared_prevalence(series):
         guides += [guide([0, 1], [rate, rate], "chance"), guide([0, 1, 1], [1, 1, rate], "perfect")]
-    return Surround(unit_axis("Recall"), unit_axis("Precision"), guides, "best")
+    return Backdrop(unit_axis("Recall"), unit_axis("Precision"), guides, "best")
 
 
-def _det(series: Sequence[Series]) -> Surround:
-    inner = [np.minimum(each.x, each.y)[(each.x > 0) & (each.y > 0)] for each in series]
+def _det(series: Sequence[Series]) -> Backdrop:
+    inner = [np.minimum(curve.x, curve.y)[(curve.x > 0) & (curve.y > 0)] for curve in series]
     least = np.concatenate([[0.01], *inner]).min()
     limits = _NORMAL.inv_cdf(max(least, 1e-4) * 0.7), _NORMAL.inv_cdf(0.993)
     named = [rate for rate in _DET_TICKS if _NORMAL.inv_cdf(rate) > limits[0]]
     ticks = {_NORMAL.inv_cdf(rate): f"{100 * rate:g}%" for rate in named}
     x, y = (Axis(f"False {side} rate", limits, ticks) for side in ("positive", "negative"))
-    return Surround(x, y, [guide([-_FAR, _FAR], [_FAR, -_FAR], "chance")], "upper right")
+    return Backdrop(x, y, [guide([-_FAR, _FAR], [_FAR, -_FAR], "chance")], "upper right")
 
 
-_TAKEN = "Share of rows, best scores first"
+_DEPTH = "Share of rows, best scores first"
 _MOST_LINEAR_LIFT = 30
 
 
-def _gain(series: Sequence[Series]) -> Surround:
+def _gain(series: Sequence[Series]) -> Backdrop:
     guides: list[Mark] = [guide([0, 1], [0, 1], "chance")]
     if rate := _shared_prevalence(series):
         guides.append(guide([0, rate, 1], [0, 1, 1], "perfect"))
-    return Surround(unit_axis(_TAKEN), unit_axis("Share of positives found"), guides, "lower right")
+    return Backdrop(unit_axis(_DEPTH), unit_axis("Share of positives found"), guides, "lower right")
 
 
-def _lift(series: Sequence[Series]) -> Surround:
+def _lift(series: Sequence[Series]) -> Backdrop:
     guides: list[Mark] = [ReferenceLine("y", 1.0, label="Chance", colour=GREY, role="chance")]
-    top = np.nanmax(np.concatenate([[1.5], *(each.y for each in series)]))
+    top = np.nanmax(np.concatenate([[1.5], *(curve.y for curve in series)]))
     if rate := _shared_prevalence(series):
         shares = np.r_[0, np.geomspace(rate, 1, 80)]
         guides.append(guide(shares.tolist(), (1 / np.maximum(shares, rate)).tolist(), "perfect"))
     y = Axis("Lift over the base rate", padded(0, 1.03 * top))
     if top > _MOST_LINEAR_LIFT:
         y = log_axis("Lift over the base rate (log scale)", 0.5, top)
-    return Surround(unit_axis(_TAKEN), y, guides, "upper right")
+    return Backdrop(unit_axis(_DEPTH), y, guides, "upper right")
 
 
 class Kind(NamedTuple):
-    """`x` and `y` name columns of `analysis.curves.curve`."""
+    """`x` and `y` name columns of `points.curve`."""
 
     title: str
     x: str
     y: str
-    surround: Callable[[Sequence[Series]], Surround]
+    backdrop: Callable[[Sequence[Series]], Backdrop]
     edges: Array = UNIT_EDGES
 
 
@@ -147,19 +147,19 @@ KINDS = {
 
 def series_of(kind: str, ranking: Ranking, counts: Counts | None = None) -> Series:
     """The visible points of a ranking's curve. `counts` holds one table: the operating point."""
-    own, point = KINDS[kind], None
-    wavy = [own.y] if kind in ("precision_recall", "lift") else []
-    points = thin_curve(ranking, kind, own.x, own.edges, wavy)
+    spec, point = KINDS[kind], None
+    wavy = [spec.y] if kind in ("precision_recall", "lift") else []
+    points = thin_curve(ranking, kind, spec.x, spec.edges, wavy)
     if counts is not None and counts.flagged[0] > 0:
-        there = rates(ranking, kind, counts)
-        point = float(there[own.x][-1]), float(there[own.y][-1])
+        operating = rates(ranking, kind, counts)
+        point = float(operating[spec.x][-1]), float(operating[spec.y][-1])
     prevalence = float(ranking.positives / ranking.total)
-    x, y = points[own.x], points[own.y]
+    x, y = points[spec.x], points[spec.y]
     return Series(x, y, thresholds=points["threshold"], point=point, prevalence=prevalence)
 
 
 def _across_ties(kind: str, x: Array, y: Array) -> tuple[Array, Array]:
-    """Add points within long steps, where sharing a tie pro rata does not draw a straight line."""
+    """Add points inside long ties, since splitting a tie pro rata gives a curve on this scale."""
     grid = KINDS[kind].edges[1::3]
     if kind == "lift":
         x, y = np.r_[0, x], np.r_[y[:1], y]
@@ -192,42 +192,34 @@ def curve_chart(
     kind: str, series: Sequence[Series], title: str | None = None, *, pro_rata: bool = True
 ) -> Chart:
     """Without `pro_rata`, the points are joined as they are given."""
-    own, marks = KINDS[kind], list[Mark]()
-    surround = own.surround(series)
+    spec, marks = KINDS[kind], list[Mark]()
+    backdrop = spec.backdrop(series)
     scale = deviates if kind == "det" else np.asarray
-    for each in series:
-        x, y = each.x, each.y
-        if pro_rata and kind in ("det", "lift") and each.is_defined:
+    for curve in series:
+        x, y = curve.x, curve.y
+        if pro_rata and kind in ("det", "lift") and curve.is_defined:
             x, y = _across_ties(kind, x, y)
-        details = {surround.x.label: x, surround.y.label: y} if kind == "det" else {}
-        if each.thresholds is not None and len(x) == len(each.x):
-            details["Threshold"] = each.thresholds
+        details = {backdrop.x.label: x, backdrop.y.label: y} if kind == "det" else {}
+        if curve.thresholds is not None and len(x) == len(curve.x):
+            details["Threshold"] = curve.thresholds
         # Each precision holds back to the recall before it, so that the area is AP.
         step: Literal["pre", "post"] | None = None
         if kind == "precision_recall":
             step = "post" if len(x) and x[0] > x[-1] else "pre"
-        marks.append(
-            Line(
-                scale(x),
-                scale(y),
-                each.dash,
-                1.6 if len(series) < 6 or each.colour == INK else 1.1,
-                step,
-                label=each.label,
-                colour=each.colour,
-                details=details,
-            )
-        )
-    marks += surround.guides
-    for each in series:
-        if each.point is not None:
-            x, y = (scale(np.array([value])) for value in each.point)
-            marks.append(Points(x, y, hollow=True, colour=each.colour, role="operating"))
-    if any(each.point for each in series):
+        width = 1.6 if len(series) < 6 or curve.colour == INK else 1.1
+        x, y, label, colour = scale(x), scale(y), curve.label, curve.colour
+        line = Line(x, y, curve.dash, width, step, label=label, colour=colour, details=details)
+        marks.append(line)
+    marks += backdrop.guides
+    for curve in series:
+        if curve.point is not None:
+            x, y = (scale(np.array([value])) for value in curve.point)
+            marks.append(Points(x, y, hollow=True, colour=curve.colour, role="operating"))
+    if any(curve.point for curve in series):
         marks.append(operating_key())
-    panel = Panel(marks, surround.x, surround.y, corner=surround.corner)
+    panel = Panel(marks, backdrop.x, backdrop.y, corner=backdrop.corner)
     square = kind in ("roc", "det")
-    return Chart(own.title if title is None else title, [panel], height=None if square else 220)
+    return Chart(spec.title if title is None else title, [panel], height=None if square else 220)
 
 
 def operating_key() -> Points:

@@ -15,12 +15,12 @@ from clfeval.summaries.rank_block import RankBlock, SingleRows
 from clfeval.summaries.ranking import Ranking
 
 Points: TypeAlias = dict[str, Array]
-# From the positive and negative weight at each score, which scores get a point.
+# Takes the positive and negative weight at each score, and marks the scores to keep.
 Thinning: TypeAlias = Callable[[Array, Array], Array]
 
 
 class Curve(NamedTuple):
-    """`columns` of the table at a threshold. `opens`: it has a point where nothing is flagged."""
+    """How to compute a curve's columns, and whether it starts where nothing is flagged."""
 
     columns: Callable[[Counts], dict[str, Floats]]
     opens: bool = True
@@ -28,20 +28,17 @@ class Curve(NamedTuple):
 
 def _precision_recall(counts: Counts) -> dict[str, Floats]:
     # By convention the curve opens at precision 1, where nothing is flagged; fmin drops NaN.
-    share = precision(counts)
-    return {"recall": recall(counts), "precision": np.fmin(share, 1.0)}
+    return {"recall": recall(counts), "precision": np.fmin(precision(counts), 1.0)}
 
 
 def _ks(counts: Counts) -> dict[str, Floats]:
-    found, flagged = recall(counts), fpr(counts)
-    return {"tpr": found, "fpr": flagged, "gap": np.abs(found - flagged)}
+    tp_rate, fp_rate = recall(counts), fpr(counts)
+    return {"tpr": tp_rate, "fpr": fp_rate, "gap": np.abs(tp_rate - fp_rate)}
 
 
 def _lift(counts: Counts) -> dict[str, Floats]:
-    return {
-        "share_of_rows": queue_rate(counts),
-        "lift": ratio(precision(counts), prevalence(counts)),
-    }
+    lift = ratio(precision(counts), prevalence(counts))
+    return {"share_of_rows": queue_rate(counts), "lift": lift}
 
 
 _CURVES = {
@@ -63,7 +60,7 @@ def block_points(block: RankBlock, kind: str) -> Points:
 
 
 def occupied(block: RankBlock, points: Points) -> Points:
-    """The points of a block without segments, less those of scores that carry no weight."""
+    """Drop the points of scores that have no weight. The block must not have segments."""
     if type(block.cells) is SingleRows or block.weight.all():
         return points
     kept = block.weight > 0
@@ -86,24 +83,24 @@ def opening_point(ranking: Ranking, kind: str) -> Points | None:
 
 
 def join(parts: list[Points]) -> Points:
-    """Points end to end."""
+    """Concatenate each column."""
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 def trace(ranking: Ranking, points: Callable[[RankBlock], Points]) -> list[Points]:
-    """Any columns at each score that carries weight, a block at a time."""
+    """For each block, the columns that `points` gives at the scores that have weight."""
     return ranking.map(lambda block: occupied(block, points(block)))
 
 
 def threshold_counts(ranking: Ranking, keep: Thinning | None = None) -> tuple[Array, Counts]:
     """Each score that carries weight, best first, and the table that it gives as the threshold."""
-    cells = join(trace(ranking, lambda each: {"at": each.scores, "pos": each.pos, "neg": each.neg}))
+    cells = join(trace(ranking, lambda b: {"at": b.scores, "pos": b.pos, "neg": b.neg}))
     kept = slice(None) if keep is None else np.flatnonzero(keep(cells["pos"], cells["neg"]))
     # One running sum from end to end: with fractional weights, sums restarted in each block
     # could step back by a last bit, and miss the total.
     tp, fp = (np.cumsum(cells[name], out=cells[name]) for name in ("pos", "neg"))
-    found, flagged = tp[kept], fp[kept]
-    return cells["at"][kept], Counts(found, flagged, tp[-1] - found, fp[-1] - flagged)
+    kept_tp, kept_fp = tp[kept], fp[kept]
+    return cells["at"][kept], Counts(kept_tp, kept_fp, tp[-1] - kept_tp, fp[-1] - kept_fp)
 
 
 def rates(ranking: Ranking, kind: str, counts: Counts) -> Points:

@@ -33,9 +33,8 @@ class Scale(NamedTuple):
 
     def divided(self, parts: int) -> Array:
         """The edges of parts that look equally wide."""
-        return np.asarray(
-            (np.geomspace if self.log else np.linspace)(self.low, self.high, parts + 1)
-        )
+        spaced = np.geomspace if self.log else np.linspace
+        return np.asarray(spaced(self.low, self.high, parts + 1))
 
     @property
     def edges(self) -> Array:
@@ -50,7 +49,7 @@ class Scale(NamedTuple):
 
     def including(self, *scores: float | None) -> "Scale":
         least = 0 if self.log else -math.inf
-        ends = [each for each in scores if each is not None and least < each < math.inf]
+        ends = [score for score in scores if score is not None and least < score < math.inf]
         return self._replace(low=min([self.low, *ends]), high=max([self.high, *ends]))
 
     def name(self, score: float) -> str:
@@ -64,8 +63,11 @@ class Scale(NamedTuple):
         return f"{score:.6g}" if short or 0.995 < score < 1 else f"{score:.3g}"
 
     def axis(self, label: str, outliers: str = "not shown") -> Axis:
-        remarks = ["log scale"] * self.log + [f"outliers {outliers}"] * self.cut
-        label += f" ({', '.join(remarks)})" * bool(remarks)
+        remarks = ["log scale"] if self.log else []
+        if self.cut:
+            remarks.append(f"outliers {outliers}")
+        if remarks:
+            label += f" ({', '.join(remarks)})"
         if self.log:
             return log_axis(label, self.low, self.high)
         ticks: dict[float, str] | None = None
@@ -79,15 +81,15 @@ class Scale(NamedTuple):
 
 
 def _landmarks(block: RankBlock) -> tuple[Array, Array, Array, bool]:
-    """Its end scores, any of the classes' tail ends and medians, and whether scores look whole."""
+    """A block's end scores, the class quantiles inside it, and whether its scores look whole."""
     scores, tails, medians = block.scores, list[float](), list[float]()
     for cells, running, above, total in (
         (block.pos, block.tp, block.offset.pos_above, block.positives),
         (block.neg, block.fp, block.offset.neg_above, block.negatives),
     ):
-        for share, found in ((_TAIL, tails), (0.5, medians), (1 - _TAIL, tails)):
+        for share, landmarks in ((_TAIL, tails), (0.5, medians), (1 - _TAIL, tails)):
             if len(cells) and above < (weight := share * np.ravel(total)[0]) <= running[-1]:
-                found.append(scores[running.searchsorted(weight)])
+                landmarks.append(scores[running.searchsorted(weight)])
     ends = np.r_[scores[:1], scores[-1:]].astype(float)
     return ends, np.array(tails, float), np.array(medians, float), not np.any(scores[:COLUMNS] % 1)
 
@@ -95,7 +97,7 @@ def _landmarks(block: RankBlock) -> tuple[Array, Array, Array, bool]:
 def _find_scales(ranking: Ranking) -> tuple[Scale, Scale]:
     """The linear scale, and the one that shows the scores best."""
     parts = ranking.map(_landmarks)
-    ends, tails, medians = (np.concatenate(each) for each in list(zip(*parts, strict=True))[:3])
+    ends, tails, medians = (np.concatenate(column) for column in list(zip(*parts, strict=True))[:3])
     low, high = float(ends.min()), float(ends.max())
     inner_low, inner_high = (float(tails.min()), float(tails.max())) if len(tails) else (low, high)
     # A few far scores would otherwise squeeze all the rest into a corner.

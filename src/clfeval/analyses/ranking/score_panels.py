@@ -17,11 +17,8 @@ from clfeval.summaries.ranking import Ranking
 def threshold_rule(threshold: float | None) -> list[Mark]:
     if threshold is None or not math.isfinite(threshold):
         return []
-    return [
-        ReferenceLine(
-            "x", threshold, "dotted", label="Threshold in use", colour=INK, role="operating"
-        )
-    ]
+    label = "Threshold in use"
+    return [ReferenceLine("x", threshold, "dotted", label=label, colour=INK, role="operating")]
 
 
 def histogram(ranking: Ranking, edges: Array) -> tuple[Array, Array]:
@@ -29,8 +26,8 @@ def histogram(ranking: Ranking, edges: Array) -> tuple[Array, Array]:
     counts = ranking.counts_at(edges[1:-1])
     below = (counts.fp, counts.tp) if ranking.lower else (counts.tn, counts.fn)
     neg, pos = (
-        np.diff(each, prepend=0, append=total).clip(0)
-        for each, total in zip(below, (ranking.negatives, ranking.positives), strict=True)
+        np.diff(running, prepend=0, append=total).clip(0)
+        for running, total in zip(below, (ranking.negatives, ranking.positives), strict=True)
     )
     return neg, pos
 
@@ -42,8 +39,10 @@ def _bin_edges(ranking: Ranking, scale: Scale, bins: int | None) -> Array:
         low, span = math.floor(scale.low), math.ceil(scale.high) - math.floor(scale.low) + 1
         width = 1 if bins is None and span <= 50 else math.ceil(span / count)
         return np.asarray(low - 0.5 + width * np.arange(math.ceil(span / width) + 1))
-    room = (scale.low == scale.high) * (abs(scale.low) / 10 or 0.5)
-    return np.array([scale.low - room, scale.high + room]) if room else scale.divided(count)
+    if scale.low != scale.high:
+        return scale.divided(count)
+    room = abs(scale.low) / 10 or 0.5
+    return np.array([scale.low - room, scale.high + room])
 
 
 def distribution_panel(
@@ -64,7 +63,7 @@ def distribution_panel(
     ]
     view = scale._replace(low=edges[0], high=edges[-1]).including(threshold)
     x = view.axis("Grade" if scale.grades else words, "pooled")
-    y = Axis("Share of outcome", (0, 1.05 * max(each.tops.max() for each in bars)))
+    y = Axis("Share of outcome", (0, 1.05 * max(outcome.tops.max() for outcome in bars)))
     return Panel([*bars, *threshold_rule(threshold)], x, y, title)
 
 
@@ -96,8 +95,8 @@ def ks_panel(
         for k, (side, total) in enumerate(totals.items())
     ]
     if not math.isnan(ks(ranking)):
-        there = ranking.counts_at(np.array([widest]))
-        ends = np.r_[below(there.fp, ranking.negatives), below(there.tp, ranking.positives)]
+        counts = ranking.counts_at(np.array([widest]))
+        ends = np.r_[below(counts.fp, ranking.negatives), below(counts.tp, ranking.positives)]
         gap = Line(np.full(2, widest), ends, dots=True, label=gap_label, colour=INK, role="gap")
         marks.append(gap)
     marks += threshold_rule(threshold)

@@ -20,7 +20,7 @@ UNIT_EDGES = np.linspace(0, 1, COLUMNS + 1)
 
 
 def visible(x: Array, edges: Array, wavy: Sequence[Array] = ()) -> Array:
-    """Which points to keep. `x` is sorted either way; `wavy` are the ys that rise and fall."""
+    """The indices to keep. `x` rises or falls; `wavy` holds the ys that are not monotonic."""
     if len(x) <= 4:
         return np.arange(len(x))
     if x[0] > x[-1]:
@@ -49,15 +49,15 @@ def thin_trace(
     edges: Array,
     wavy: Sequence[str] = (),
 ) -> Points:
-    """Columns at each score of a ranking, thinned a block at a time where its cells are kept."""
-    parts = ranking.map(lambda each: thinned(curves.occupied(each, points(each)), x, edges, wavy))
+    """Like `points.trace`, but each block is thinned where it is held, before they are joined."""
+    parts = ranking.map(lambda b: thinned(curves.occupied(b, points(b)), x, edges, wavy))
     return thinned(curves.join(parts), x, edges, wavy)
 
 
 def thin_curve(
     ranking: Ranking, kind: str, x: str, edges: Array = UNIT_EDGES, wavy: Sequence[str] = ()
 ) -> Points:
-    """The visible points of `curves.curve`."""
-    found = thin_trace(ranking, lambda each: curves.block_points(each, kind), x, edges, wavy)
+    """The visible points of `points.curve`."""
+    points = thin_trace(ranking, lambda block: curves.block_points(block, kind), x, edges, wavy)
     opening = curves.opening_point(ranking, kind)
-    return found if opening is None else curves.join([opening, found])
+    return points if opening is None else curves.join([opening, points])
