@@ -14,8 +14,8 @@ def test_each_column_keeps_its_ends_and_its_extremes(step):
     x, y = np.sort(rng.random(50_000))[::step], rng.normal(size=50_000)
     kept, column = visible(x, UNIT_EDGES, [y]), np.ceil(x * COLUMNS)
     expected = set()
-    for own in (np.flatnonzero(column == each) for each in np.unique(column)):
-        expected |= {own[0], own[-1], own[y[own].argmin()], own[y[own].argmax()]}
+    for at in (np.flatnonzero(column == k) for k in np.unique(column)):
+        expected |= {at[0], at[-1], at[y[at].argmin()], at[y[at].argmax()]}
     assert kept.tolist() == sorted(expected)
 
 
@@ -27,6 +27,6 @@ def test_a_long_curve_is_short_and_keeps_its_area(kind):
     if kind == "roc":
         x, y, _ = roc_curve(data["y"], data["a"])
     else:
-        y, x = (each[::-1] for each in precision_recall_curve(data["y"], data["a"])[:2])
+        y, x = (values[::-1] for values in precision_recall_curve(data["y"], data["a"])[:2])
     assert len(line.x) <= 4 * COLUMNS + 10 < len(x)
     assert np.trapezoid(line.y, line.x) == pytest.approx(np.trapezoid(y, x), abs=2e-4)

@@ -49,29 +49,29 @@ def assert_alike(name, ours, theirs):
 @pytest.mark.parametrize("name", FIELDS)
 @pytest.mark.parametrize("method", ["__init__", "plot", "from_predictions", "from_estimator"])
 def test_every_argument_is_taken(name, method):
-    ours, theirs = (inspect.signature(getattr(each, method)).parameters for each in both(name))
+    ours, theirs = (inspect.signature(getattr(kind, method)).parameters for kind in both(name))
     assert set(theirs) - set(ours) <= DEPRECATED
 
 
 @pytest.mark.parametrize("name", FIELDS)
 def test_from_an_estimator(name):
-    assert_alike(name, *(each.from_estimator(MODEL, FEATURES, TRUTH) for each in both(name)))
+    assert_alike(name, *(kind.from_estimator(MODEL, FEATURES, TRUTH) for kind in both(name)))
 
 
 @pytest.mark.parametrize("name", list(FIELDS)[:4])
 def test_from_scores_for_the_other_class(name):
     score = MODEL.predict_proba(FEATURES)[:, 0]
     options = {"pos_label": "no", "name": "mine"}
-    assert_alike(name, *(each.from_predictions(TRUTH, score, **options) for each in both(name)))
+    assert_alike(name, *(kind.from_predictions(TRUTH, score, **options) for kind in both(name)))
 
 
 def test_the_matrix_has_the_same_texts():
     options = {"normalize": "true", "sample_weight": np.linspace(1, 2, 300), "values_format": ".1%"}
     ours, theirs = (
-        each.from_predictions(TRUTH, MODEL.predict(FEATURES), **options)
-        for each in both("ConfusionMatrixDisplay")
+        kind.from_predictions(TRUTH, MODEL.predict(FEATURES), **options)
+        for kind in both("ConfusionMatrixDisplay")
     )
-    texts = [[text.get_text() for text in each.text_.ravel()] for each in (ours, theirs)]
+    texts = [[text.get_text() for text in display.text_.ravel()] for display in (ours, theirs)]
     assert texts[0] == texts[1]
 
 
@@ -86,7 +86,23 @@ def test_curves_share_axes_and_take_matplotlibs_keywords():
 def test_a_curve_for_each_fold():
     folds = cross_validate(MODEL, FEATURES, CODES, return_estimator=True, return_indices=True)
     ours, theirs = (
-        each.from_cv_results(folds, FEATURES, CODES) for each in both("RocCurveDisplay")
+        kind.from_cv_results(folds, FEATURES, CODES) for kind in both("RocCurveDisplay")
     )
     assert ours.roc_auc == pytest.approx(theirs.roc_auc)
     assert len(ours.line_) == 5
+
+
+def test_each_folds_precision_is_for_the_chosen_class_and_weights():
+    folds = cross_validate(MODEL, FEATURES, TRUTH, return_estimator=True, return_indices=True)
+    weight = np.linspace(1, 2, 300)
+    display = plots.PrecisionRecallDisplay.from_cv_results(
+        folds, FEATURES, TRUTH, sample_weight=weight, pos_label="no"
+    )
+    for k, rows in enumerate(folds["indices"]["test"]):
+        is_no, score = TRUTH[rows] == "no", folds["estimator"][k].predict_proba(FEATURES[rows])
+        area = sklearn.metrics.average_precision_score(
+            is_no, score[:, 0], sample_weight=weight[rows]
+        )
+        assert display.average_precision[k] == pytest.approx(area)
+        rate = np.average(is_no, weights=weight[rows])
+        assert display.prevalence_pos_label[k] == pytest.approx(rate)

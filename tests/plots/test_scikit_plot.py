@@ -34,11 +34,11 @@ def test_roc_of_each_class_and_the_averages():
     ax = plots.plot_roc(MANY["y"], MANY["a"], classes_to_plot=[1, 3])
     areas = [np.trapezoid(line.get_ydata(), line.get_xdata()) for line in ax.lines]
     marks = np.eye(4)[MANY["y"]]
-    each = sk.roc_auc_score(marks, MANY["a"], average=None)
+    by_class = sk.roc_auc_score(marks, MANY["a"], average=None)
     for area in (
-        each[1],
-        each[3],
-        each.mean(),
+        by_class[1],
+        by_class[3],
+        by_class.mean(),
         sk.roc_auc_score(marks, MANY["a"], average="micro"),
     ):
         assert np.isclose(areas, area, atol=1e-3).any()
@@ -46,8 +46,8 @@ def test_roc_of_each_class_and_the_averages():
 
 def test_precision_and_recall_of_each_class():
     entries = " ".join(legend(plots.plot_precision_recall(MANY["y"], MANY["a"])))
-    each = sk.average_precision_score(np.eye(4)[MANY["y"]], MANY["a"], average=None)
-    assert all(f"{value:.3f}" in entries for value in each)
+    by_class = sk.average_precision_score(np.eye(4)[MANY["y"]], MANY["a"], average=None)
+    assert all(f"{value:.3f}" in entries for value in by_class)
 
 
 def test_ks():
@@ -57,11 +57,11 @@ def test_ks():
 
 @pytest.mark.parametrize(("plot", "over"), [("plot_cumulative_gain", 1), ("plot_lift_curve", 0.2)])
 def test_gain_and_lift_in_the_top_fifth(plot, over):
-    found = TRUTH[np.argsort(-TWO["a"])[:60]].sum() / TRUTH.sum()
+    captured = TRUTH[np.argsort(-TWO["a"])[:60]].sum() / TRUTH.sum()
     heights = [
         np.interp(0.2, *line.get_data()) for line in getattr(plots, plot)(TRUTH, CHANCES).lines
     ]
-    assert np.isclose(heights, found / over).any()
+    assert np.isclose(heights, captured / over).any()
 
 
 def test_calibration_curves():

@@ -34,8 +34,8 @@ def test_it_agrees_with_scikit_learn_on_a_decision_function(classes, ensemble, m
     X, y = problem(classes)
     weight = np.random.default_rng(0).integers(1, 4, len(y)).astype(float)
     ours, theirs = (
-        each(RidgeClassifier(), method=method, cv=3, ensemble=ensemble).fit(X, y, weight)
-        for each in (CalibratedClassifierCV, calibration.CalibratedClassifierCV)
+        kind(RidgeClassifier(), method=method, cv=3, ensemble=ensemble).fit(X, y, weight)
+        for kind in (CalibratedClassifierCV, calibration.CalibratedClassifierCV)
     )
     assert ours.predict_proba(X) == pytest.approx(theirs.predict_proba(X), abs=2e-5)
     assert (ours.predict(X) == theirs.predict(X)).all()
@@ -138,8 +138,8 @@ def test_metadata_is_routed_as_scikit_learn_routes_it(routing, case):
     if case == "renamed":
         metadata["exposure"] = 1 + 4.0 * (y == "a")
     ours, theirs = (
-        each(ROUTED[case](), cv=GroupKFold(3)).fit(X, y, **metadata)
-        for each in (CalibratedClassifierCV, calibration.CalibratedClassifierCV)
+        kind(ROUTED[case](), cv=GroupKFold(3)).fit(X, y, **metadata)
+        for kind in (CalibratedClassifierCV, calibration.CalibratedClassifierCV)
     )
     assert ours.predict_proba(X) == pytest.approx(theirs.predict_proba(X), abs=2e-5)
 

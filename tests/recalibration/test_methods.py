@@ -35,8 +35,8 @@ def most_likely(features, targets, weight=1.0, bounds=None):
 
     options = {"ftol": 0, "gtol": 1e-10}
     start = np.zeros(features.shape[1])
-    found = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
-    return expit(features @ found.x)
+    optimum = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+    return expit(features @ optimum.x)
 
 
 @pytest.mark.parametrize("decimals", [None, 2])
@@ -155,8 +155,8 @@ def test_a_fitted_prior_shift_matches_the_base_rates():
 def test_several_classes_are_each_against_the_rest(method):
     data = multiclass()
     y, p = data["y"], data["a"]
-    each = np.column_stack([method().fit(p[:, k], y == k).predict(p[:, k]) for k in range(4)])
-    assert method().fit(p, y).predict(p) == pytest.approx(each / each.sum(axis=1, keepdims=True))
+    alone = np.column_stack([method().fit(p[:, k], y == k).predict(p[:, k]) for k in range(4)])
+    assert method().fit(p, y).predict(p) == pytest.approx(alone / alone.sum(axis=1, keepdims=True))
 
 
 @each_method

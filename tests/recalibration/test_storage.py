@@ -29,7 +29,7 @@ def by_the_manual(saved, p):
 
 @pytest.mark.parametrize("name", [*METHODS, "platt_classes", "temperature_classes"])
 def test_format_1_opens_whole(name):
-    saved, found = (
+    saved, loaded = (
         json.loads((STORED / f"{name}.json").read_text()),
         load_calibrator(STORED / f"{name}.json"),
     )
@@ -39,9 +39,9 @@ def test_format_1_opens_whole(name):
     else:
         right = np.column_stack(list(map(by_the_manual, saved["maps"], p.T)))
         right /= right.sum(axis=1, keepdims=True)
-    assert found.predict(p) == pytest.approx(right)
-    assert (found.method, found.classes_) == (saved["method"], saved["classes"])
-    assert found.get_params() == saved["parameters"]
+    assert loaded.predict(p) == pytest.approx(right)
+    assert (loaded.method, loaded.classes_) == (saved["method"], saved["classes"])
+    assert loaded.get_params() == saved["parameters"]
 
 
 @pytest.mark.parametrize("method", METHODS.values())
@@ -65,9 +65,16 @@ def test_damage_to_any_part_is_explained():
         for key in first:
             for bad in ("x", None, [], [[1]], float("nan"), [float("nan")] * 3):
                 broken.append({**whole, "maps": [{**first, key: bad}, *rest]})
-        for each in (*map(json.dumps, broken), text[:-20], "", "[]", "[" * 10**5, b"\x80\x04\x95"):
+        for content in (
+            *map(json.dumps, broken),
+            text[:-20],
+            "",
+            "[]",
+            "[" * 10**5,
+            b"\x80\x04\x95",
+        ):
             with pytest.raises(InputError, match=r"damaged|the method 'x'"):
-                Calibrator.from_json(each)
+                Calibrator.from_json(content)
 
 
 def test_an_isotonic_map_out_of_order_is_damaged():

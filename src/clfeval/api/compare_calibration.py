@@ -29,12 +29,51 @@ def compare_calibration(
     groups: ArrayLike | None = None,
     **keywords: Any,
 ) -> Evaluation:
-    """An evaluation of the models `uncalibrated`, `isotonic` and `platt` on the test rows.
+    """Evaluate a classifier on test rows, before and after calibration.
 
     A copy of the estimator is fitted to the training rows, and each calibrator to its
-    cross-validated scores there. `cv`, `n_jobs`, `sample_weight` and `groups` are as in
-    `CalibratedClassifierCV`. Other keywords go to `evaluate()`; `positive` is by default
-    the estimator's second class.
+    cross-validated scores there. The test rows play no part in any fit.
+
+    Parameters
+    ----------
+    estimator : classifier
+        A scikit-learn classifier. It is not changed.
+    X_train : array-like
+        The rows to fit and calibrate on, in any form that the estimator takes.
+    y_train : array-like
+        Their true labels.
+    X_test : array-like
+        The rows to evaluate on.
+    y_test : array-like
+        Their true labels.
+    methods : list of str, default ("isotonic", "platt")
+        Any of "platt", "isotonic", "beta", "temperature" and "prior_shift".
+    cv : int, splitter or list of splits, optional
+        The folds. By default, 5 folds stratified by class.
+    n_jobs : int, optional
+        How many folds to fit at once; -1 uses every core.
+    sample_weight : array-like, optional
+        A weight for each training row. Use the keyword `weight` for the test rows.
+    groups : array-like, optional
+        Each training row's group, for a splitter that keeps groups together.
+    **keywords
+        Keywords for `evaluate`, except `score_kind` and `classes`. By default `positive` is the
+        estimator's second class.
+
+    Returns
+    -------
+    Evaluation
+        Of the model `uncalibrated`, and a model named after each method.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_classification
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> from clfeval import compare_calibration
+    >>> X, y = make_classification(600, random_state=0)
+    >>> ev = compare_calibration(GaussianNB(), X[:400], y[:400], X[400:], y[400:])
+    >>> ev.models
+    ['uncalibrated', 'isotonic', 'platt']
     """
     if "score_kind" in keywords or "classes" in keywords:
         raise InputError(

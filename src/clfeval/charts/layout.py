@@ -44,6 +44,7 @@ class Layout(NamedTuple):
     boxes: list[Box]
     heading: str
     titles: list[str]
+    title_size: float
     slanted: bool
     x_label: float
     y_label: float
@@ -167,4 +168,5 @@ def lay_out(chart: Chart) -> Layout:
     rows = math.ceil(len(entries) / legend_columns)
     total = top + rows * KEY_ROW + (EDGE if rows else 0)
     labels = TICK + names + 1, TICK + max(_widest(panel.y) for panel in panels) + 2
-    return Layout(width, total, boxes, heading, titles, slanted, *labels, top, legend_columns)
+    texts = heading, titles, title_size
+    return Layout(width, total, boxes, *texts, slanted, *labels, top, legend_columns)

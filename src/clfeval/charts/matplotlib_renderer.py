@@ -129,9 +129,8 @@ def _fill(figure: Figure, chart: Chart, styles: Styles) -> Drawing:
         drawing.axes.append(ax)
         _style_axes(ax, panel, box.width)
         drawing.artists.update(_panel(ax, panel, plan.slanted, styles))
-        size = sizes.LABEL if len(chart.panels) > 1 else sizes.TITLE
         # Given y, matplotlib skips its slow search for the title's position.
-        ax.set_title(title, fontsize=size, x=0, y=1, ha="left", pad=6, **LITERAL)
+        ax.set_title(title, fontsize=plan.title_size, x=0, y=1, ha="left", pad=6, **LITERAL)
         for axis in (ax.xaxis, ax.yaxis):
             axis.label.set_fontsize(sizes.LABEL)
         ax.xaxis.set_label_coords(0.5, -plan.x_label / box.height)

@@ -210,8 +210,7 @@ def to_plotly(chart: Chart) -> "Figure":
         up = [1 - (box.top + box.height) / height, 1 - box.top / height]
         layout[f"xaxis{n}"] = _axis(panel.x, f"y{n}", across, -45 if plan.slanted else 0)
         layout[f"yaxis{n}"] = _axis(panel.y, f"x{n}", up, 0)
-        size = sizes.LABEL if len(chart.panels) > 1 else sizes.TITLE
-        captions.append(_caption(plan.titles[k], across[0], up[1], "bottom", size))
+        captions.append(_caption(plan.titles[k], across[0], up[1], "bottom", plan.title_size))
         for mark in panel.marks:
             name = literal(mark.label)
             entry = {"name": name, "legendgroup": name or None, "showlegend": mark in listed}

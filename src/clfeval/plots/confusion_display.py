@@ -43,18 +43,47 @@ def show_matrix(
     (heatmap,) = panel.marks
     style = {"aspect": "equal", "interpolation": "nearest", **look}
     image: AxesImage = show_panel(panel, ax, {heatmap: style}, figsize).artists[heatmap]
+    figure: Any = image.figure
     if rotation not in (0, "horizontal"):
         for text in image.axes.get_xticklabels():
             text.set(rotation=rotation, ha="center", rotation_mode="default")
     if colorbar:
-        image.figure.colorbar(image, ax=image.axes)
+        figure.colorbar(image, ax=image.axes)
     if ax is None and max(map(len, (panel.y.ticks or {}).values()), default=0) > _SHORT_NAME:
-        image.figure.tight_layout()
+        figure.tight_layout()
     return image
 
 
 class ConfusionMatrixDisplay:
-    """After `plot`: `im_` is the image, `text_` the cells' texts, in `ax_` and `figure_`."""
+    """A chart of a confusion matrix.
+
+    Use `from_estimator` or `from_predictions` to compute and draw it in one call.
+
+    Parameters
+    ----------
+    confusion_matrix : array-like of shape (classes, classes)
+        A row for each true class, and a column for each predicted class.
+    display_labels : list, optional
+        A name for each class on the axes. By default, 0, 1 and so on.
+
+    Attributes
+    ----------
+    im_ : matplotlib AxesImage
+        The shaded cells, once they are drawn.
+    text_ : ndarray of matplotlib Text, or None
+        The text in each cell, if the values are included.
+    ax_ : matplotlib Axes
+        The axes that it was drawn on.
+    figure_ : matplotlib Figure
+        The figure that holds those axes.
+
+    Examples
+    --------
+    >>> from clfeval.plots import ConfusionMatrixDisplay
+    >>> display = ConfusionMatrixDisplay([[50, 3], [7, 40]], display_labels=["ham", "spam"])
+    >>> display.plot().text_[1, 0].get_text()
+    '7'
+    """
 
     def __init__(
         self, confusion_matrix: ArrayLike, *, display_labels: Labels | None = None
@@ -73,7 +102,41 @@ class ConfusionMatrixDisplay:
         im_kw: Keywords = None,
         text_kw: Keywords = None,
     ) -> Self:
-        """`im_kw` goes to matplotlib's `imshow`, and `text_kw` to its `text`."""
+        """Draw the confusion matrix.
+
+        Parameters
+        ----------
+        include_values : bool, default True
+            Write each cell's value in it.
+        cmap : str or Colormap, default "viridis"
+            The colour map that shades the cells.
+        xticks_rotation : {"horizontal", "vertical"} or float, default "horizontal"
+            The angle of the predicted labels, in degrees. Horizontal labels are slanted if they
+            would touch.
+        values_format : str, optional
+            A format spec for the cells, such as ".1%". By default, counts are whole and shares have
+            two digits.
+        ax : matplotlib Axes, optional
+            Where to draw. By default, a new figure.
+        colorbar : bool, default True
+            Add a colour bar beside the matrix.
+        im_kw : dict, optional
+            Keywords for matplotlib's `imshow`, to style the shading.
+        text_kw : dict, optional
+            Properties of matplotlib's `Text`, to style the cells' values.
+
+        Returns
+        -------
+        ConfusionMatrixDisplay
+            This display.
+
+        Examples
+        --------
+        >>> from clfeval.plots import ConfusionMatrixDisplay
+        >>> display = ConfusionMatrixDisplay([[50, 3], [7, 40]], display_labels=["ham", "spam"])
+        >>> display.plot(cmap="Blues", values_format=".1f").text_[0, 0].get_text()
+        '50.0'
+        """
         matrix = np.asarray(self.confusion_matrix)
         names = list(range(len(matrix)) if self.display_labels is None else self.display_labels)
         if matrix.shape != (len(names), len(names)):
@@ -115,7 +178,54 @@ class ConfusionMatrixDisplay:
         im_kw: Keywords = None,
         text_kw: Keywords = None,
     ) -> Self:
-        """Count the matrix and draw it."""
+        """Draw the confusion matrix of predictions that are already made.
+
+        Parameters
+        ----------
+        y_true : array-like
+            The true label of each row.
+        y_pred : array-like
+            The predicted label of each row.
+        labels : list, optional
+            The classes to count, in this order. By default, all that occur, sorted.
+        sample_weight : array-like, optional
+            A weight for each row.
+        normalize : {"true", "pred", "all"}, optional
+            Show shares of each true class, of each predicted class or of all rows, not counts.
+        display_labels : list, optional
+            A name for each class on the axes. By default, its label.
+        include_values : bool, default True
+            Write each cell's value in it.
+        xticks_rotation : {"horizontal", "vertical"} or float, default "horizontal"
+            The angle of the predicted labels, in degrees. Horizontal labels are slanted if they
+            would touch.
+        values_format : str, optional
+            A format spec for the cells, such as ".1%". By default, counts are whole and shares have
+            two digits.
+        cmap : str or Colormap, default "viridis"
+            The colour map that shades the cells.
+        ax : matplotlib Axes, optional
+            Where to draw. By default, a new figure.
+        colorbar : bool, default True
+            Add a colour bar beside the matrix.
+        im_kw : dict, optional
+            Keywords for matplotlib's `imshow`, to style the shading.
+        text_kw : dict, optional
+            Properties of matplotlib's `Text`, to style the cells' values.
+
+        Returns
+        -------
+        ConfusionMatrixDisplay
+            The display, already drawn.
+
+        Examples
+        --------
+        >>> from clfeval.plots import ConfusionMatrixDisplay
+        >>> y_true, y_pred = ["cat", "cat", "dog"], ["cat", "dog", "dog"]
+        >>> display = ConfusionMatrixDisplay.from_predictions(y_true, y_pred, normalize="true")
+        >>> display.confusion_matrix.tolist()
+        [[0.5, 0.5], [0.0, 1.0]]
+        """
         matrix = confusion_matrix(
             y_true, y_pred, labels=labels, sample_weight=sample_weight, normalize=normalize
         )
@@ -152,7 +262,58 @@ class ConfusionMatrixDisplay:
         im_kw: Keywords = None,
         text_kw: Keywords = None,
     ) -> Self:
-        """`from_predictions` on a fitted classifier's labels."""
+        """Draw the confusion matrix of a fitted classifier on the given rows.
+
+        Parameters
+        ----------
+        estimator : classifier
+            A fitted classifier, or a pipeline that ends in one.
+        X : array-like
+            The rows to predict, in any form that the estimator takes.
+        y : array-like
+            The true label of each row.
+        labels : list, optional
+            The classes to count, in this order. By default, all that occur, sorted.
+        sample_weight : array-like, optional
+            A weight for each row.
+        normalize : {"true", "pred", "all"}, optional
+            Show shares of each true class, of each predicted class or of all rows, not counts.
+        display_labels : list, optional
+            A name for each class on the axes. By default, its label.
+        include_values : bool, default True
+            Write each cell's value in it.
+        xticks_rotation : {"horizontal", "vertical"} or float, default "horizontal"
+            The angle of the predicted labels, in degrees. Horizontal labels are slanted if they
+            would touch.
+        values_format : str, optional
+            A format spec for the cells, such as ".1%". By default, counts are whole and shares have
+            two digits.
+        cmap : str or Colormap, default "viridis"
+            The colour map that shades the cells.
+        ax : matplotlib Axes, optional
+            Where to draw. By default, a new figure.
+        colorbar : bool, default True
+            Add a colour bar beside the matrix.
+        im_kw : dict, optional
+            Keywords for matplotlib's `imshow`, to style the shading.
+        text_kw : dict, optional
+            Properties of matplotlib's `Text`, to style the cells' values.
+
+        Returns
+        -------
+        ConfusionMatrixDisplay
+            The display, already drawn.
+
+        Examples
+        --------
+        >>> from sklearn.linear_model import LogisticRegression
+        >>> from clfeval.plots import ConfusionMatrixDisplay
+        >>> X, y = [[1], [2], [3], [4], [5], [6]], [0, 0, 1, 0, 1, 1]
+        >>> model = LogisticRegression().fit(X, y)
+        >>> display = ConfusionMatrixDisplay.from_estimator(model, X, y)
+        >>> display.confusion_matrix.tolist()
+        [[2, 1], [1, 2]]
+        """
         fitted_classes(estimator)
         return cls.from_predictions(
             y,

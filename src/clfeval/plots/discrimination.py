@@ -31,17 +31,55 @@ _THRESHOLDS = 201
 
 
 class DiscriminationThreshold:
-    """Precision, recall, F-score and queue rate by threshold, over repeated splits of the data.
+    """A chart of precision, recall, F-score and queue rate by threshold, over repeated splits.
 
-    n_trials: how many times the data is split and a copy of the estimator fitted.
-    cv: the share of rows to test on, stratified; or a splitter.
-    argmax: mark where this metric peaks: `fscore`, `precision`, `recall`, `queue_rate` or None.
-    exclude: metrics to leave out.
-    quantiles: of the trials: the band's lower edge, the line and the upper edge.
-    is_fitted: whether the estimator itself is fitted already. If not, `fit` fits it to all rows.
+    Attributes that it lacks, such as `predict`, are taken from the estimator.
 
-    After `fit`, `cv_scores_` has each metric, and its `_lower` and `_upper`, at `thresholds_`.
-    Other attributes, such as `predict`, are the estimator's.
+    Parameters
+    ----------
+    estimator : classifier
+        A classifier of two classes. Each trial fits a copy of it.
+    ax : matplotlib Axes, optional
+        Where to draw. By default, a new figure.
+    n_trials : int, default 50
+        How many times to split the rows. A splitter that does not shuffle runs once.
+    cv : float or splitter, default 0.1
+        The share of the rows to test on, stratified by class; or a scikit-learn splitter.
+    fbeta : float, default 1.0
+        How many times as much recall counts as precision in the F-score.
+    argmax : {"fscore", "precision", "recall", "queue_rate"} or None, default "fscore"
+        The metric whose highest point is marked.
+    exclude : str or list of str, optional
+        The metrics to leave out, named as in `argmax`.
+    quantiles : three floats, default (0.1, 0.5, 0.9)
+        The quantiles of the trials for the band's lower edge, the line and the upper edge.
+    random_state : int, optional
+        The seed of the splits. By default, the splitter's seed, or else 0.
+    is_fitted : bool or "auto", default "auto"
+        Whether the estimator is fitted already. If it is not, `fit` also fits it to all rows.
+    force_model : bool, default False
+        Has no effect. It is accepted so that calls written for Yellowbrick run.
+    title : str, optional
+        The chart's title. By default it names the estimator's class.
+    size : (float, float), optional
+        The figure's width and height, in pixels.
+
+    Attributes
+    ----------
+    thresholds_ : ndarray
+        The 201 evenly spaced thresholds that `fit` tried.
+    cv_scores_ : dict of ndarray
+        Each metric at those thresholds, and its band under keys such as `recall_lower` and
+        `recall_upper`.
+
+    Examples
+    --------
+    >>> from sklearn.linear_model import LogisticRegression
+    >>> from clfeval.plots import DiscriminationThreshold
+    >>> X, y = [[k] for k in range(40)], [0] * 20 + [1] * 20
+    >>> chart = DiscriminationThreshold(LogisticRegression(), n_trials=3).fit(X, y)
+    >>> chart.cv_scores_["recall"].shape == chart.thresholds_.shape
+    True
     """
 
     def __init__(
@@ -104,7 +142,31 @@ class DiscriminationThreshold:
             yield from splitter.split(X, y)
 
     def fit(self, X: Features, y: ArrayLike, **kwargs: Any) -> Self:
-        """Run the trials and draw. `kwargs` go to the fit of the estimator itself."""
+        """Run the trials, and draw the chart.
+
+        Parameters
+        ----------
+        X : array-like
+            The rows to split, in any form that the estimator takes.
+        y : array-like
+            The true label of each row.
+        **kwargs
+            Keywords for the estimator's `fit` to all rows. The trials do not get them.
+
+        Returns
+        -------
+        DiscriminationThreshold
+            This chart.
+
+        Examples
+        --------
+        >>> from sklearn.linear_model import LogisticRegression
+        >>> from clfeval.plots import DiscriminationThreshold
+        >>> X, y = [[k] for k in range(40)], [0] * 20 + [1] * 20
+        >>> chart = DiscriminationThreshold(LogisticRegression(), n_trials=3).fit(X, y)
+        >>> chart.ax.get_title()
+        'Threshold Plot for LogisticRegression'
+        """
         try:
             from sklearn.base import clone
         except ImportError as error:
@@ -132,7 +194,23 @@ class DiscriminationThreshold:
         return self
 
     def draw(self) -> Axes:
-        """Draw what `fit` found. Returns the axes."""
+        """Draw the scores that `fit` computed. `fit` calls this itself.
+
+        Returns
+        -------
+        matplotlib Axes
+            The axes that it was drawn on.
+
+        Examples
+        --------
+        >>> from sklearn.linear_model import LogisticRegression
+        >>> from clfeval.plots import DiscriminationThreshold
+        >>> X, y = [[k] for k in range(40)], [0] * 20 + [1] * 20
+        >>> chart = DiscriminationThreshold(LogisticRegression(), n_trials=3).fit(X, y)
+        >>> chart.ax.clear()
+        >>> chart.draw().has_data()
+        True
+        """
         x, scores, best = self.thresholds_, self.cv_scores_, None
         names = dict(zip(_KEYS, threshold_metrics(self.fbeta), strict=True))
         traces = {
@@ -152,17 +230,81 @@ class DiscriminationThreshold:
         return self.ax
 
     def finalize(self) -> Axes | None:
-        """For code that finishes a figure without showing it. `fit` leaves nothing to add."""
+        """Return the axes, for code that finishes a chart without showing it.
+
+        The chart is already complete after `fit`, so nothing is added.
+
+        Returns
+        -------
+        matplotlib Axes or None
+            None if no axes were given and nothing has been drawn.
+
+        Examples
+        --------
+        >>> from sklearn.linear_model import LogisticRegression
+        >>> from clfeval.plots import DiscriminationThreshold
+        >>> X, y = [[k] for k in range(40)], [0] * 20 + [1] * 20
+        >>> chart = DiscriminationThreshold(LogisticRegression(), n_trials=3).fit(X, y)
+        >>> chart.finalize() is chart.ax
+        True
+        """
         return self.ax
 
     def score(self, X: Features, y: ArrayLike, **kwargs: Any) -> float:
-        """The estimator's own score."""
+        """Call the estimator's `score`.
+
+        Parameters
+        ----------
+        X : array-like
+            The rows to score, in any form that the estimator takes.
+        y : array-like
+            The true label of each row.
+        **kwargs
+            Keywords for the estimator's `score`.
+
+        Returns
+        -------
+        float
+            For most classifiers, the accuracy.
+
+        Examples
+        --------
+        >>> from sklearn.linear_model import LogisticRegression
+        >>> from clfeval.plots import DiscriminationThreshold
+        >>> X, y = [[k] for k in range(40)], [0] * 20 + [1] * 20
+        >>> chart = DiscriminationThreshold(LogisticRegression(), n_trials=3).fit(X, y)
+        >>> chart.score(X, y)
+        1.0
+        """
         return float(self.estimator.score(X, y, **kwargs))
 
     def show(
         self, outpath: Destination | None = None, clear_figure: bool = False, **kwargs: Any
     ) -> Axes:
-        """Show the figure, or save it to `outpath` with `kwargs`. Returns the axes."""
+        """Show the figure, or save it.
+
+        Parameters
+        ----------
+        outpath : path or binary file, optional
+            Where to save the figure. By default it is shown on the screen.
+        clear_figure : bool, default False
+            Clear the figure afterward.
+        **kwargs
+            Keywords for matplotlib's `savefig`.
+
+        Returns
+        -------
+        matplotlib Axes
+            The axes that it was drawn on.
+
+        Examples
+        --------
+        >>> from sklearn.linear_model import LogisticRegression
+        >>> from clfeval.plots import DiscriminationThreshold
+        >>> X, y = [[k] for k in range(40)], [0] * 20 + [1] * 20
+        >>> chart = DiscriminationThreshold(LogisticRegression(), n_trials=3).fit(X, y)
+        >>> ax = chart.show("thresholds.png", dpi=100)
+        """
         if self.ax is None or "cv_scores_" not in vars(self):
             raise InputError("There is nothing to show yet. Call fit(X, y) first")
         figure: Any = self.ax.figure

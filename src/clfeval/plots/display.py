@@ -49,7 +49,7 @@ def _curves_of(values: Any) -> list[ArrayLike]:
     return values if isinstance(values, list) and values and np.ndim(values[0]) else [values]
 
 
-def _series(kind: str, x: ArrayLike, y: ArrayLike) -> Series:
+def _visible_series(kind: str, x: ArrayLike, y: ArrayLike) -> Series:
     x, y = np.asarray(x, float), np.asarray(y, float)
     if x.shape != y.shape or x.ndim != 1:
         raise InputError(f"A curve has coordinates of shapes {x.shape} and {y.shape}. Give pairs")
@@ -123,7 +123,7 @@ def curves_panel(
     ys = as_list(_curves_of(y), count, "The second coordinate")
     names, values = as_list(name, count, "name"), as_list(areas, count, metric)
     looks = [look or {} for look in as_list(curve_kwargs, count, "curve_kwargs")]
-    series = [_series(kind, *pair) for pair in zip(xs, ys, strict=True)]
+    series = [_visible_series(kind, *pair) for pair in zip(xs, ys, strict=True)]
     if count == 1 or isinstance(curve_kwargs, list):
         series = [
             replace(curve, label=legend_label(names[k], metric, [values[k]]), colour=k)

@@ -1,10 +1,8 @@
 """Scores from a user's fitted classifier."""
 
-from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from clfeval.compat.arguments import Label, check_two_classes, positive_code
 from clfeval.core.arrays import Array
@@ -21,12 +19,6 @@ ResponseMethod: TypeAlias = Literal["auto", "predict_proba", "decision_function"
 _METHODS = ("predict_proba", "decision_function")
 
 
-class Response(NamedTuple):
-    scores: Array
-    pos_label: Label
-    is_probability: bool
-
-
 def fitted_classes(estimator: Classifier) -> Array:
     if not hasattr(estimator, "classes_"):
         raise InputError(
@@ -40,8 +32,8 @@ def respond(
     X: Features,
     response_method: ResponseMethod = "auto",
     pos_label: Label | None = None,
-) -> Response:
-    """The positive class's scores. By default that is the estimator's second class."""
+) -> tuple[Array, Label, bool]:
+    """The positive class's scores, its label, and whether the scores are probabilities."""
     check_choice("response_method", response_method, ("auto", *_METHODS))
     classes = fitted_classes(estimator)
     check_two_classes(classes, "This chart needs a classifier of two. Use evaluate(...).plot")
@@ -56,7 +48,7 @@ def respond(
         scores = scores[:, code]
     elif code == 0:  # A decision function is the score of the second class.
         scores = -scores
-    return Response(scores, classes.tolist()[code], methods[0] == "predict_proba")
+    return scores, classes.tolist()[code], methods[0] == "predict_proba"
 
 
 def name_of(estimator: Classifier, name: str | None) -> str:
@@ -68,22 +60,3 @@ def take_rows(values: Any, rows: Array) -> Any:
     from sklearn.utils import _safe_indexing
 
     return None if values is None else _safe_indexing(values, rows)
-
-
-def held_out(
-    cv_results: Mapping[str, Any],
-    X: Features,
-    y: ArrayLike,
-    sample_weight: ArrayLike | None,
-    response_method: ResponseMethod,
-    pos_label: Label | None,
-) -> Iterator[tuple[ArrayLike, Response, ArrayLike | None]]:
-    """The labels, scores and weights of each fold's test rows."""
-    if not {"estimator", "indices"} <= cv_results.keys():
-        raise InputError(
-            "cv_results lacks the estimators or their rows. "
-            "Call cross_validate with return_estimator=True and return_indices=True"
-        )
-    for estimator, rows in zip(cv_results["estimator"], cv_results["indices"]["test"], strict=True):
-        response = respond(estimator, take_rows(X, rows), response_method, pos_label)
-        yield take_rows(y, rows), response, take_rows(sample_weight, rows)

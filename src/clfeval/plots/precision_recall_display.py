@@ -1,6 +1,5 @@
 """scikit-learn's PrecisionRecallDisplay."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Self
 
@@ -10,10 +9,8 @@ from numpy.typing import ArrayLike
 from clfeval.analyses.ranking.curve_panels import guide
 from clfeval.compat.arguments import Label
 from clfeval.compat.curves import precision_recall_curve
-from clfeval.core.arrays import Array
 from clfeval.core.errors import InputError
 from clfeval.plots.display import (
-    CurveDisplay,
     CurveKeywords,
     Curves,
     Keywords,
@@ -22,30 +19,50 @@ from clfeval.plots.display import (
     curves_panel,
     legend_label,
 )
-from clfeval.plots.estimators import (
-    Classifier,
-    Features,
-    ResponseMethod,
-    held_out,
-    name_of,
-    respond,
-)
+from clfeval.plots.estimators import Classifier, Features, ResponseMethod, name_of, respond
+from clfeval.plots.fold_display import FoldCurveDisplay
 
 
-def _measure(
-    y: ArrayLike, scores: ArrayLike, positive: Label | None, weight: ArrayLike | None, drop: bool
-) -> tuple[Array, Array, float, float]:
-    """Precisions, recalls, average precision and prevalence."""
-    precision, recall, _ = precision_recall_curve(
-        y, scores, pos_label=positive, sample_weight=weight, drop_intermediate=drop
-    )
-    # The area under the steps saves a second sort. Recall falls along the curve.
-    area = float((recall[:-1] - recall[1:]) @ precision[:-1])
-    return precision, recall, area, float(precision[0])
+class PrecisionRecallDisplay(FoldCurveDisplay):
+    """A chart of one precision-recall curve, or of several, drawn in steps.
 
+    Use `from_estimator` or `from_predictions` to compute and draw it in one call.
 
-class PrecisionRecallDisplay(CurveDisplay):
-    """One precision-recall curve, or a list of them, in steps."""
+    Parameters
+    ----------
+    precision : array-like or list of array-like
+        The precision at each threshold; a list of arrays for several curves.
+    recall : array-like or list of array-like
+        The recall at the same thresholds.
+    average_precision : float or list of float, optional
+        Each curve's average precision, to show in the legend.
+    name : str or list of str, optional
+        A name for the legend, or one for each curve.
+    pos_label : label, optional
+        The positive class, which the axis labels then name.
+    prevalence_pos_label : float or list of float, optional
+        The share of rows that are positive. The chance level needs it.
+    estimator_name : str, optional
+        Another name for `name`.
+
+    Attributes
+    ----------
+    line_ : matplotlib Line2D or list
+        The curve, or each of the curves, once drawn.
+    chance_level_ : matplotlib Line2D, list or None
+        The chance level, if it was drawn.
+    ax_ : matplotlib Axes
+        The axes that it was drawn on.
+    figure_ : matplotlib Figure
+        The figure that holds those axes.
+
+    Examples
+    --------
+    >>> from clfeval.plots import PrecisionRecallDisplay
+    >>> display = PrecisionRecallDisplay([0.5, 1, 1], [1, 0.6, 0], average_precision=0.8)
+    >>> display.plot().line_.get_label()
+    'AP = 0.80'
+    """
 
     def __init__(
         self,
@@ -73,7 +90,38 @@ class PrecisionRecallDisplay(CurveDisplay):
         despine: bool = False,
         **kwargs: Any,
     ) -> Self:
-        """`curve_kwargs`, `kwargs` and `chance_level_kw` go to matplotlib's `plot`."""
+        """Draw the precision-recall curve.
+
+        Parameters
+        ----------
+        ax : matplotlib Axes, optional
+            Where to draw. By default, a new figure.
+        name : str or list of str, optional
+            A name for the legend, or one for each curve, in place of the display's.
+        curve_kwargs : dict or list of dict, optional
+            Keywords for matplotlib's `plot`. With a list, each curve has its own style and entry in
+            the legend.
+        plot_chance_level : bool, default False
+            Also draw the line that a classifier with no skill would give.
+        chance_level_kw : dict, optional
+            Keywords for matplotlib's `plot`, to style the chance level.
+        despine : bool, default False
+            Hide the top and right edges of the axes.
+        **kwargs
+            More keywords for matplotlib's `plot`, which apply to every curve.
+
+        Returns
+        -------
+        PrecisionRecallDisplay
+            This display.
+
+        Examples
+        --------
+        >>> from clfeval.plots import PrecisionRecallDisplay
+        >>> display = PrecisionRecallDisplay([0.5, 1, 1], [1, 0.6, 0], average_precision=0.8)
+        >>> display.plot(name="forest").line_.get_label()
+        'forest (AP = 0.80)'
+        """
         name = self.name if name is None else name
         x, y, areas = self.recall, self.precision, self.average_precision
         panel, looks = curves_panel("precision_recall", x, y, name, "AP", areas, curve_kwargs)
@@ -108,7 +156,54 @@ class PrecisionRecallDisplay(CurveDisplay):
         despine: bool = False,
         **kwargs: Any,
     ) -> Self:
-        """`from_predictions` on a fitted classifier's scores."""
+        """Draw the precision-recall curve of a fitted classifier on the given rows.
+
+        Parameters
+        ----------
+        estimator : classifier
+            A fitted classifier of two classes, or a pipeline that ends in one.
+        X : array-like
+            The rows to score, in any form that the estimator takes.
+        y : array-like
+            The true label of each row.
+        sample_weight : array-like, optional
+            A weight for each row.
+        drop_intermediate : bool, default False
+            Leave out the points that do not change the curve's shape.
+        response_method : {"auto", "predict_proba", "decision_function"}, default "auto"
+            The method that gives the scores. "auto" tries `predict_proba` first.
+        pos_label : label, optional
+            The positive class. By default, the second of the estimator's `classes_`.
+        name : str, optional
+            The curve's name in the legend. By default, the name of the estimator's class.
+        ax : matplotlib Axes, optional
+            Where to draw. By default, a new figure.
+        curve_kwargs : dict, optional
+            Keywords for matplotlib's `plot`, to style the curve.
+        plot_chance_level : bool, default False
+            Also draw the line that a classifier with no skill would give.
+        chance_level_kw : dict, optional
+            Keywords for matplotlib's `plot`, to style the chance level.
+        despine : bool, default False
+            Hide the top and right edges of the axes.
+        **kwargs
+            Keywords for matplotlib's `plot`, to style the curve.
+
+        Returns
+        -------
+        PrecisionRecallDisplay
+            The display, already drawn.
+
+        Examples
+        --------
+        >>> from sklearn.linear_model import LogisticRegression
+        >>> from clfeval.plots import PrecisionRecallDisplay
+        >>> X, y = [[1], [2], [3], [4], [5], [6]], [0, 0, 1, 0, 1, 1]
+        >>> model = LogisticRegression().fit(X, y)
+        >>> display = PrecisionRecallDisplay.from_estimator(model, X, y)
+        >>> display.line_.get_label()
+        'LogisticRegression (AP = 0.92)'
+        """
         scores, pos_label, _ = respond(estimator, X, response_method, pos_label)
         return cls.from_predictions(
             y,
@@ -143,21 +238,56 @@ class PrecisionRecallDisplay(CurveDisplay):
         y_pred: ArrayLike | None = None,
         **kwargs: Any,
     ) -> Self:
-        """Compute the curve and draw it. `y_pred` means `y_score`."""
+        """Draw the precision-recall curve of predictions that are already made.
+
+        Parameters
+        ----------
+        y_true : array-like
+            The true label of each row.
+        y_score : array-like, optional
+            Each row's score. A higher score means that the positive class is more likely.
+        sample_weight : array-like, optional
+            A weight for each row.
+        drop_intermediate : bool, default False
+            Leave out the points that do not change the curve's shape.
+        pos_label : label, optional
+            The positive class. It may be left out if the labels are 0 and 1, or -1 and 1.
+        name : str, optional
+            The curve's name in the legend. By default, "Classifier".
+        ax : matplotlib Axes, optional
+            Where to draw. By default, a new figure.
+        curve_kwargs : dict, optional
+            Keywords for matplotlib's `plot`, to style the curve.
+        plot_chance_level : bool, default False
+            Also draw the line that a classifier with no skill would give.
+        chance_level_kw : dict, optional
+            Keywords for matplotlib's `plot`, to style the chance level.
+        despine : bool, default False
+            Hide the top and right edges of the axes.
+        y_pred : array-like, optional
+            Another name for `y_score`.
+        **kwargs
+            Keywords for matplotlib's `plot`, to style the curve.
+
+        Returns
+        -------
+        PrecisionRecallDisplay
+            The display, already drawn.
+
+        Examples
+        --------
+        >>> from clfeval.plots import PrecisionRecallDisplay
+        >>> y_true, y_score = [0, 0, 1, 0, 1], [0.1, 0.3, 0.4, 0.6, 0.9]
+        >>> display = PrecisionRecallDisplay.from_predictions(y_true, y_score)
+        >>> round(display.average_precision, 3)
+        0.833
+        """
         scores: Any = y_pred if y_score is None else y_score
-        precision, recall, area, rate = _measure(
-            y_true, scores, pos_label, sample_weight, drop_intermediate
-        )
-        display = cls(
-            precision,
-            recall,
-            average_precision=area,
-            name="Classifier" if name is None else name,
-            pos_label=1 if pos_label is None else pos_label,
-            prevalence_pos_label=rate,
-        )
-        return display.plot(
-            ax=ax,
+        curve = cls._measure(y_true, scores, pos_label, sample_weight, drop_intermediate)
+        name = "Classifier" if name is None else name
+        pos_label = 1 if pos_label is None else pos_label
+        return cls(**curve, name=name, pos_label=pos_label).plot(
+            ax,
             curve_kwargs=curve_kwargs,
             plot_chance_level=plot_chance_level,
             chance_level_kw=chance_level_kw,
@@ -165,43 +295,14 @@ class PrecisionRecallDisplay(CurveDisplay):
             **kwargs,
         )
 
-    @classmethod
-    def from_cv_results(
-        cls,
-        cv_results: Mapping[str, Any],
-        X: Features,
-        y: ArrayLike,
-        *,
-        sample_weight: ArrayLike | None = None,
-        drop_intermediate: bool = True,
-        response_method: ResponseMethod = "auto",
-        pos_label: Label | None = None,
-        name: Names = None,
-        ax: Axes | None = None,
-        curve_kwargs: CurveKeywords = None,
-        plot_chance_level: bool = False,
-        chance_level_kwargs: Keywords = None,
-        despine: bool = False,
-    ) -> Self:
-        """A curve for each fold of `cross_validate`."""
-        folds = list(held_out(cv_results, X, y, sample_weight, response_method, pos_label))
-        curves = [
-            _measure(truth, response.scores, response.pos_label, weight, drop_intermediate)
-            for truth, response, weight in folds
-        ]
-        precision, recall, areas, rates = map(list, zip(*curves, strict=True))
-        display = cls(
-            precision,
-            recall,
-            average_precision=areas,
-            name=name,
-            pos_label=folds[0][1].pos_label,
-            prevalence_pos_label=rates,
+    @staticmethod
+    def _measure(
+        y: ArrayLike, scores: ArrayLike, label: Label | None, weight: ArrayLike | None, drop: bool
+    ) -> dict[str, Any]:
+        precision, recall, _ = precision_recall_curve(
+            y, scores, pos_label=label, sample_weight=weight, drop_intermediate=drop
         )
-        return display.plot(
-            chance_level_kw=chance_level_kwargs,
-            ax=ax,
-            curve_kwargs=curve_kwargs,
-            plot_chance_level=plot_chance_level,
-            despine=despine,
-        )
+        # The area under the steps saves a second sort. Recall falls along the curve.
+        area = float((recall[:-1] - recall[1:]) @ precision[:-1])
+        curve = {"precision": precision, "recall": recall, "average_precision": area}
+        return {**curve, "prevalence_pos_label": float(precision[0])}

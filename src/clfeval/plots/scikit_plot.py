@@ -131,7 +131,53 @@ def plot_confusion_matrix(
     title_fontsize: Font = "large",
     text_fontsize: Font = "medium",
 ) -> Axes:
-    """`true_labels` and `pred_labels` choose rows and columns. `normalize` is by true class."""
+    """Draw a confusion matrix, with a row for each true class.
+
+    Parameters
+    ----------
+    y_true : array-like
+        The true label of each row.
+    y_pred : array-like
+        The predicted label of each row.
+    labels : list, optional
+        The classes to count, in this order. By default, all that occur, sorted.
+    true_labels : list, optional
+        The true classes to show as rows. By default, all of `labels`.
+    pred_labels : list, optional
+        The predicted classes to show as columns. By default, all of `labels`.
+    title : str, optional
+        The chart's title. By default it says whether the matrix is normalized.
+    normalize : bool, default False
+        Show shares of each true class, not counts.
+    hide_zeros : bool, default False
+        Write nothing in the cells that hold zero.
+    hide_counts : bool, default False
+        Write nothing in any cell.
+    x_tick_rotation : float, default 0
+        The angle of the predicted labels, in degrees.
+    ax : matplotlib Axes, optional
+        Where to draw. By default, a new figure.
+    figsize : (float, float), optional
+        The width and height of a new figure, in inches.
+    cmap : str or Colormap, default "Blues"
+        The colour map that shades the cells.
+    title_fontsize : str or float, default "large"
+        The size of the title, in points or by name.
+    text_fontsize : str or float, default "medium"
+        The size of all other text, in points or by name.
+
+    Returns
+    -------
+    matplotlib Axes
+        The axes that it was drawn on.
+
+    Examples
+    --------
+    >>> from clfeval.plots import plot_confusion_matrix
+    >>> ax = plot_confusion_matrix(["cat", "cat", "dog"], ["cat", "dog", "dog"], normalize=True)
+    >>> [text.get_text() for text in ax.texts]
+    ['0.50', '0.50', '0.00', '1.00']
+    """
     matrix: Array = confusion_matrix(y_true, y_pred, labels=labels)
     classes = all_labels(y_true, y_pred) if labels is None else list(labels)
     down = _positions(true_labels, classes, "true_labels")
@@ -166,7 +212,46 @@ def plot_roc(
     title_fontsize: Font = "large",
     text_fontsize: Font = "medium",
 ) -> Axes:
-    """Each class against the rest, and the micro and macro averages of all the classes."""
+    """Draw the ROC curve of each class against the rest, and their averages.
+
+    Parameters
+    ----------
+    y_true : array-like
+        The true label of each row.
+    y_probas : array-like of shape (rows, classes)
+        A column of scores for each class, in the sorted order of the labels.
+    title : str, default "ROC Curves"
+        The chart's title.
+    plot_micro : bool, default True
+        Also draw one curve that pools the scores of all the classes.
+    plot_macro : bool, default True
+        Also draw the mean of all the classes' curves.
+    classes_to_plot : list, optional
+        The classes that get a curve. By default, all. The averages always cover every class.
+    ax : matplotlib Axes, optional
+        Where to draw. By default, a new figure.
+    figsize : (float, float), optional
+        The width and height of a new figure, in inches.
+    cmap : str or Colormap, optional
+        Where to take the curves' colours from. By default, colours that suit colour-blind readers.
+    title_fontsize : str or float, default "large"
+        The size of the title, in points or by name.
+    text_fontsize : str or float, default "medium"
+        The size of all other text, in points or by name.
+
+    Returns
+    -------
+    matplotlib Axes
+        The axes that it was drawn on.
+
+    Examples
+    --------
+    >>> from clfeval.plots import plot_roc
+    >>> y_probas = [[0.9, 0.1], [0.4, 0.6], [0.6, 0.4], [0.2, 0.8]]
+    >>> ax = plot_roc([0, 0, 1, 1], y_probas, classes_to_plot=[1])
+    >>> ax.lines[0].get_label()
+    'Class 1 (AUC = 0.750)'
+    """
     scored = _Scored(y_true, y_probas)
     panel = _class_curves("roc", scored, classes_to_plot, cmap, plot_micro, plot_macro)
     return _show(panel, title, ax, figsize, title_fontsize, text_fontsize)
@@ -184,7 +269,44 @@ def plot_precision_recall(
     title_fontsize: Font = "large",
     text_fontsize: Font = "medium",
 ) -> Axes:
-    """Each class against the rest, and the micro average of all the classes."""
+    """Draw the precision-recall curve of each class against the rest, and their micro average.
+
+    Parameters
+    ----------
+    y_true : array-like
+        The true label of each row.
+    y_probas : array-like of shape (rows, classes)
+        A column of scores for each class, in the sorted order of the labels.
+    title : str, default "Precision-Recall Curve"
+        The chart's title.
+    plot_micro : bool, default True
+        Also draw one curve that pools the scores of all the classes.
+    classes_to_plot : list, optional
+        The classes that get a curve. By default, all. The averages always cover every class.
+    ax : matplotlib Axes, optional
+        Where to draw. By default, a new figure.
+    figsize : (float, float), optional
+        The width and height of a new figure, in inches.
+    cmap : str or Colormap, optional
+        Where to take the curves' colours from. By default, colours that suit colour-blind readers.
+    title_fontsize : str or float, default "large"
+        The size of the title, in points or by name.
+    text_fontsize : str or float, default "medium"
+        The size of all other text, in points or by name.
+
+    Returns
+    -------
+    matplotlib Axes
+        The axes that it was drawn on.
+
+    Examples
+    --------
+    >>> from clfeval.plots import plot_precision_recall
+    >>> y_probas = [[0.9, 0.1], [0.4, 0.6], [0.6, 0.4], [0.2, 0.8]]
+    >>> ax = plot_precision_recall([0, 0, 1, 1], y_probas, classes_to_plot=[1])
+    >>> ax.lines[0].get_label()
+    'Class 1 (AP = 0.833)'
+    """
     scored = _Scored(y_true, y_probas)
     panel = _class_curves(
         "precision_recall", scored, classes_to_plot, cmap, plot_micro, macro=False
@@ -201,7 +323,40 @@ def plot_ks_statistic(
     title_fontsize: Font = "large",
     text_fontsize: Font = "medium",
 ) -> Axes:
-    """Each of two classes' cumulative share by the second class's score, and the widest gap."""
+    """Draw two classes' cumulative distributions of the score, and the widest gap between them.
+
+    The score is that of the second class, and the gap is the Kolmogorov-Smirnov statistic.
+
+    Parameters
+    ----------
+    y_true : array-like
+        The true label of each row.
+    y_probas : array-like of shape (rows, 2)
+        A column of scores for each of the two classes, in the sorted order of the labels.
+    title : str, default "KS Statistic Plot"
+        The chart's title.
+    ax : matplotlib Axes, optional
+        Where to draw. By default, a new figure.
+    figsize : (float, float), optional
+        The width and height of a new figure, in inches.
+    title_fontsize : str or float, default "large"
+        The size of the title, in points or by name.
+    text_fontsize : str or float, default "medium"
+        The size of all other text, in points or by name.
+
+    Returns
+    -------
+    matplotlib Axes
+        The axes that it was drawn on.
+
+    Examples
+    --------
+    >>> from clfeval.plots import plot_ks_statistic
+    >>> y_probas = [[0.9, 0.1], [0.4, 0.6], [0.6, 0.4], [0.2, 0.8]]
+    >>> ax = plot_ks_statistic([0, 0, 1, 1], y_probas)
+    >>> ax.lines[2].get_label()
+    'KS statistic: 0.500 at 0.8'
+    """
     scored = _Scored(y_true, y_probas)
     check_two_classes(scored.truth.classes, _TWO_ONLY)
     scale = score_scale(ranking := scored.ranking(1))
@@ -219,7 +374,38 @@ def plot_cumulative_gain(
     title_fontsize: Font = "large",
     text_fontsize: Font = "medium",
 ) -> Axes:
-    """For each of two classes, the share of it found in the best-scored share of rows."""
+    """Draw, for each of two classes, how much of it lies in the best-scored share of the rows.
+
+    Parameters
+    ----------
+    y_true : array-like
+        The true label of each row.
+    y_probas : array-like of shape (rows, 2)
+        A column of scores for each of the two classes, in the sorted order of the labels.
+    title : str, default "Cumulative Gains Curve"
+        The chart's title.
+    ax : matplotlib Axes, optional
+        Where to draw. By default, a new figure.
+    figsize : (float, float), optional
+        The width and height of a new figure, in inches.
+    title_fontsize : str or float, default "large"
+        The size of the title, in points or by name.
+    text_fontsize : str or float, default "medium"
+        The size of all other text, in points or by name.
+
+    Returns
+    -------
+    matplotlib Axes
+        The axes that it was drawn on.
+
+    Examples
+    --------
+    >>> from clfeval.plots import plot_cumulative_gain
+    >>> y_probas = [[0.9, 0.1], [0.4, 0.6], [0.6, 0.4], [0.2, 0.8]]
+    >>> ax = plot_cumulative_gain([0, 0, 1, 1], y_probas)
+    >>> ax.get_ylabel()
+    'Share of positives found'
+    """
     panel = _both_classes("gain", _Scored(y_true, y_probas))
     return _show(panel, title, ax, figsize, title_fontsize, text_fontsize)
 
@@ -233,7 +419,38 @@ def plot_lift_curve(
     title_fontsize: Font = "large",
     text_fontsize: Font = "medium",
 ) -> Axes:
-    """For each of two classes, its rate in the best-scored rows over its rate in all."""
+    """Draw, for each of two classes, its rate in the best-scored rows over its rate in all rows.
+
+    Parameters
+    ----------
+    y_true : array-like
+        The true label of each row.
+    y_probas : array-like of shape (rows, 2)
+        A column of scores for each of the two classes, in the sorted order of the labels.
+    title : str, default "Lift Curve"
+        The chart's title.
+    ax : matplotlib Axes, optional
+        Where to draw. By default, a new figure.
+    figsize : (float, float), optional
+        The width and height of a new figure, in inches.
+    title_fontsize : str or float, default "large"
+        The size of the title, in points or by name.
+    text_fontsize : str or float, default "medium"
+        The size of all other text, in points or by name.
+
+    Returns
+    -------
+    matplotlib Axes
+        The axes that it was drawn on.
+
+    Examples
+    --------
+    >>> from clfeval.plots import plot_lift_curve
+    >>> y_probas = [[0.9, 0.1], [0.4, 0.6], [0.6, 0.4], [0.2, 0.8]]
+    >>> ax = plot_lift_curve([0, 0, 1, 1], y_probas)
+    >>> ax.get_ylabel()
+    'Lift over the base rate'
+    """
     panel = _both_classes("lift", _Scored(y_true, y_probas))
     return _show(panel, title, ax, figsize, title_fontsize, text_fontsize)
 
@@ -250,7 +467,46 @@ def plot_calibration_curve(
     title_fontsize: Font = "large",
     text_fontsize: Font = "medium",
 ) -> Axes:
-    """A curve for each classifier. Scores that stray outside 0 to 1 are rescaled to that range."""
+    """Draw a reliability curve for each of several classifiers of two classes.
+
+    A classifier's scores are rescaled to run from 0 to 1 if any lies outside that range.
+
+    Parameters
+    ----------
+    y_true : array-like
+        The true label of each row.
+    probas_list : list of array-like
+        Each classifier's scores: a column for each class, or the second class's alone.
+    clf_names : list of str, optional
+        A name for each classifier. By default they are numbered.
+    n_bins : int, default 10
+        How many bins of equal width to put the probabilities in.
+    title : str, default "Calibration plots (Reliability Curves)"
+        The chart's title.
+    ax : matplotlib Axes, optional
+        Where to draw. By default, a new figure.
+    figsize : (float, float), optional
+        The width and height of a new figure, in inches.
+    cmap : str or Colormap, optional
+        Where to take the curves' colours from. By default, colours that suit colour-blind readers.
+    title_fontsize : str or float, default "large"
+        The size of the title, in points or by name.
+    text_fontsize : str or float, default "medium"
+        The size of all other text, in points or by name.
+
+    Returns
+    -------
+    matplotlib Axes
+        The axes that it was drawn on.
+
+    Examples
+    --------
+    >>> from clfeval.plots import plot_calibration_curve
+    >>> y_probas = [[0.9, 0.1], [0.4, 0.6], [0.6, 0.4], [0.2, 0.8]]
+    >>> ax = plot_calibration_curve([0, 0, 1, 1], [y_probas], ["forest"], n_bins=2)
+    >>> ax.lines[0].get_label()
+    'forest'
+    """
     truth, count, curves = read_classes(y_true, Y_TRUE), len(probas_list), []
     check_two_classes(truth.classes, _TWO_ONLY)
     names = [f"Classifier {k + 1}" for k in range(count)] if clf_names is None else clf_names

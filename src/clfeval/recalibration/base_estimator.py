@@ -19,11 +19,45 @@ class Estimator:
     _weight_requests: Mapping[str, bool | str | None] = MappingProxyType({})
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The constructor's arguments."""
+        """Give the constructor's arguments.
+
+        Parameters
+        ----------
+        deep : bool, default True
+            Has no effect, since a calibrator holds no other estimator.
+
+        Returns
+        -------
+        dict
+            Each argument's value, by name.
+
+        Examples
+        --------
+        >>> from clfeval import PlattCalibrator
+        >>> PlattCalibrator(positive="spam").get_params()["positive"]
+        'spam'
+        """
         return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
 
     def set_params(self, **params: Any) -> Self:
-        """Change some of the constructor's arguments."""
+        """Change some of the constructor's arguments, for the next fit.
+
+        Parameters
+        ----------
+        **params
+            The new values, by name.
+
+        Returns
+        -------
+        Calibrator
+            This calibrator.
+
+        Examples
+        --------
+        >>> from clfeval import PlattCalibrator
+        >>> PlattCalibrator().set_params(direction="lower")
+        PlattCalibrator(direction='lower')
+        """
         for name, value in params.items():
             check_choice("parameter", name, list(self.get_params()))
             setattr(self, name, value)
@@ -54,11 +88,42 @@ class Estimator:
         return self._request_weights("fit", sample_weight)
 
     def set_score_request(self, *, sample_weight: bool | str | None) -> Self:
-        """As `set_fit_request`, for `score`."""
+        """Say whether scikit-learn's metadata routing is to pass weights to `score`.
+
+        Parameters
+        ----------
+        sample_weight : bool, str or None
+            As in `set_fit_request`.
+
+        Returns
+        -------
+        Calibrator
+            This calibrator.
+
+        Examples
+        --------
+        >>> import sklearn
+        >>> from clfeval import PlattCalibrator
+        >>> with sklearn.config_context(enable_metadata_routing=True):
+        ...     PlattCalibrator().set_score_request(sample_weight=True)
+        PlattCalibrator()
+        """
         return self._request_weights("score", sample_weight)
 
     def get_metadata_routing(self) -> "MetadataRequest":
-        """The requests for weights, as scikit-learn's `MetadataRequest`."""
+        """Tell scikit-learn whether `fit` and `score` have asked for weights.
+
+        Returns
+        -------
+        sklearn.utils.metadata_routing.MetadataRequest
+            What `set_fit_request` and `set_score_request` were told.
+
+        Examples
+        --------
+        >>> from clfeval import PlattCalibrator
+        >>> PlattCalibrator().get_metadata_routing().fit.requests
+        {'sample_weight': None}
+        """
         from clfeval.recalibration.sklearn_protocol import metadata_request
 
         return metadata_request(type(self).__name__, self._weight_requests)
@@ -69,12 +134,12 @@ class Estimator:
         return tags()
 
     def __sklearn_clone__(self) -> Self:
-        from clfeval.recalibration.sklearn_protocol import cloned
+        from sklearn.base import clone
 
-        clone = type(self)(**cloned(self.get_params()))
+        copy = type(self)(**clone(self.get_params(), safe=False))
         if self._weight_requests:
-            clone._weight_requests = dict(self._weight_requests)
-        return clone
+            copy._weight_requests = dict(self._weight_requests)
+        return copy
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "maps_")

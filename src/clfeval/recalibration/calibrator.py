@@ -35,10 +35,7 @@ _SCORES, _TRUTH = Origin("scores"), Origin("y")
 class Calibrator(Estimator):
     """A map from a model's scores to probabilities, learned from rows the model has not seen.
 
-    score_kind, direction, positive, classes: as in `evaluate()`.
-
-    After `fit`, `classes_` holds the class of each column of scores as text (the negative and
-    the positive for one column), `score_kind_` how they were taken, and `maps_` the fit.
+    Each method is a subclass, which fits the maps in `maps_`.
     """
 
     method: ClassVar[str]
@@ -62,9 +59,30 @@ class Calibrator(Estimator):
         self.positive, self.classes = positive, classes
 
     def fit(self, scores: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Learn from one score per row, or from a column per class.
+        """Learn the map from scores to probabilities.
 
-        A weight of 2 is a row given twice.
+        Use rows that the model was not trained on, since it is too sure of those.
+
+        Parameters
+        ----------
+        scores : array-like
+            One score for each row, or a column of scores for each class.
+        y : array-like
+            The true label of each row.
+        sample_weight : array-like, optional
+            A weight for each row. A weight of 2 counts the row twice.
+
+        Returns
+        -------
+        Calibrator
+            This calibrator.
+
+        Examples
+        --------
+        >>> from clfeval import PlattCalibrator
+        >>> y = ["paid", "default", "paid", "default"]
+        >>> PlattCalibrator(positive="default").fit([0.1, 0.4, 0.5, 0.8], y).classes_
+        ['paid', 'default']
         """
         check_choice("direction", self.direction, ("higher", "lower"))
         scores, y, sample_weight = computed_together(scores, y, sample_weight)
@@ -93,7 +111,26 @@ class Calibrator(Estimator):
         return self._learn(training, schema.classes, columns)
 
     def predict(self, scores: ArrayLike, *, origin: Origin = _SCORES) -> NDArray[np.float64]:
-        """The probability of the positive class, or a column for each of `classes_`."""
+        """Turn scores into calibrated probabilities.
+
+        Parameters
+        ----------
+        scores : array-like
+            Laid out as they were for the fit. Named columns may come in any order.
+
+        Returns
+        -------
+        ndarray
+            For one score per row, the probability of the positive class. Otherwise, a column for
+            each of `classes_`.
+
+        Examples
+        --------
+        >>> from clfeval import IsotonicCalibrator
+        >>> calibrator = IsotonicCalibrator().fit([0.1, 0.1, 0.9, 0.9], [0, 1, 1, 1])
+        >>> calibrator.predict([0.1, 0.9]).tolist()
+        [0.5, 1.0]
+        """
         self._check_fitted()
         checked, maps, kind = _read(scores, origin), self.maps_, self.score_kind_
         values = checked.values
@@ -173,18 +210,69 @@ class Calibrator(Estimator):
         return [classes.index(name) for name in self.classes_]
 
     def to_json(self, path: str | os.PathLike[str] | None = None) -> str:
-        """The fit as versioned JSON, which is also written to `path` if one is given."""
+        """Give the fitted calibrator as JSON, which later releases can also read.
+
+        Parameters
+        ----------
+        path : str or path, optional
+            A file to write the text to as well.
+
+        Returns
+        -------
+        str
+            The JSON text.
+
+        Examples
+        --------
+        >>> import json
+        >>> from clfeval import IsotonicCalibrator
+        >>> calibrator = IsotonicCalibrator().fit([0.1, 0.1, 0.9, 0.9], [0, 1, 1, 1])
+        >>> json.loads(calibrator.to_json())["method"]
+        'isotonic'
+        """
         self._check_fitted()
         fit = self.classes_, self.score_kind_, self.columns_, self.maps_
         return storage.write(storage.Saved(self.method, self.get_params(), *fit), path)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the fit as versioned JSON, whole or not at all."""
+        """Write the fitted calibrator to a JSON file, whole or not at all.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write. One that exists is replaced.
+
+        Examples
+        --------
+        >>> from clfeval import IsotonicCalibrator
+        >>> calibrator = IsotonicCalibrator().fit([0.1, 0.1, 0.9, 0.9], [0, 1, 1, 1])
+        >>> calibrator.save("calibrator.json")
+        """
         self.to_json(path)
 
     @classmethod
     def from_json(cls, text: str | bytes, name: str = "The text") -> Self:
-        """The calibrator that `to_json` gave."""
+        """Read a fitted calibrator of this class from JSON text.
+
+        Parameters
+        ----------
+        text : str or bytes
+            What `to_json` gave.
+        name : str, default "The text"
+            What an error message calls the text.
+
+        Returns
+        -------
+        Calibrator
+            Ready to predict.
+
+        Examples
+        --------
+        >>> from clfeval import IsotonicCalibrator
+        >>> calibrator = IsotonicCalibrator().fit([0.1, 0.1, 0.9, 0.9], [0, 1, 1, 1])
+        >>> IsotonicCalibrator.from_json(calibrator.to_json()).predict([0.1]).tolist()
+        [0.5]
+        """
         saved = storage.parse(text, name)
         family = [cls, *cls.__subclasses__()]
         kinds = {kind.method: kind for kind in reversed(family) if hasattr(kind, "method")}
@@ -202,7 +290,26 @@ class Calibrator(Estimator):
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        """The calibrator that `save` wrote."""
+        """Read a fitted calibrator of this class from a file.
+
+        Parameters
+        ----------
+        path : str or path
+            The JSON file that `save` wrote.
+
+        Returns
+        -------
+        Calibrator
+            Ready to predict.
+
+        Examples
+        --------
+        >>> from clfeval import IsotonicCalibrator
+        >>> calibrator = IsotonicCalibrator().fit([0.1, 0.1, 0.9, 0.9], [0, 1, 1, 1])
+        >>> calibrator.save("calibrator.json")
+        >>> IsotonicCalibrator.load("calibrator.json").predict([0.1]).tolist()
+        [0.5]
+        """
         return cls.from_json(storage.read(path), os.fspath(path))
 
     def _fit_one(self, rows: Training) -> Map:

@@ -93,16 +93,41 @@ class _Fit(NamedTuple):
 
 
 class CalibratedClassifierCV(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """Calibrates an estimator on the rows that each fold holds out.
+    """A classifier that calibrates another on the rows that each fold holds out.
 
-    estimator: by default a `LinearSVC`. Wrap a fitted one in `FrozenEstimator`.
-    method: `sigmoid` (or `platt`), `isotonic`, `beta`, `temperature` or `prior_shift`.
-    cv: a number of stratified folds (5 by default), a splitter, or a list of splits.
-    ensemble: average a calibrated estimator from each fold. If false, fit one calibrator to
-        all the held-out scores, and one estimator to all rows. `auto` is true unless frozen.
+    With scikit-learn's metadata routing, the estimator and the splitter get only what they request.
+    `sample_weight` always weights the calibration.
 
-    With scikit-learn's metadata routing, the estimator and the splitter get only what they
-    request. `sample_weight` always weights the calibration.
+    Parameters
+    ----------
+    estimator : classifier, optional
+        The classifier to calibrate; by default a `LinearSVC`. Wrap one that is already fitted in
+        `FrozenEstimator`.
+    method : str, default "sigmoid"
+        "sigmoid" (or "platt"), "isotonic", "beta", "temperature" or "prior_shift".
+    cv : int, splitter or list of splits, optional
+        The folds. By default, 5 folds stratified by class.
+    n_jobs : int, optional
+        How many folds to fit at once; -1 uses every core.
+    ensemble : bool or "auto", default "auto"
+        True or "auto" averages a calibrated estimator from each fold. False fits one estimator to
+        all rows, and one calibrator to all held-out scores.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels, in the order of the columns of `predict_proba`.
+    calibrated_classifiers_ : list
+        The fitted pairs, each with an `estimator` and a `calibrator`.
+
+    Examples
+    --------
+    >>> from sklearn.naive_bayes import GaussianNB
+    >>> from clfeval import CalibratedClassifierCV
+    >>> X, y = [[k] for k in range(12)], [0, 0, 0, 0, 1, 0, 1, 0, 1, 1, 1, 1]
+    >>> model = CalibratedClassifierCV(GaussianNB(), method="isotonic", cv=3).fit(X, y)
+    >>> model.predict([[0], [11]]).tolist()
+    [0, 1]
     """
 
     # Only the splitter has a use for groups.
@@ -128,7 +153,38 @@ class CalibratedClassifierCV(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         groups: ArrayLike | None = None,
         **fit_params: Any,
     ) -> Self:
-        """`groups` goes to the splitter, and `fit_params` to the estimator."""
+        """Fit the estimator in each fold, and calibrate it on the rows held out.
+
+        A frozen estimator is not fitted again, and all the rows calibrate it.
+
+        Parameters
+        ----------
+        X : array-like
+            The rows, in any form that the estimator takes.
+        y : array-like
+            The true label of each row.
+        sample_weight : array-like, optional
+            A weight for each row. It weights the calibration, and the estimator's fit if that takes
+            weights.
+        groups : array-like, optional
+            Each row's group, for a splitter that keeps groups together.
+        **fit_params
+            Keywords for the estimator's `fit`. Those with a value for each row are split with the
+            rows.
+
+        Returns
+        -------
+        CalibratedClassifierCV
+            This classifier.
+
+        Examples
+        --------
+        >>> from clfeval import CalibratedClassifierCV
+        >>> X, y = [[k] for k in range(12)], [0, 0, 0, 0, 1, 0, 1, 0, 1, 1, 1, 1]
+        >>> model = CalibratedClassifierCV(cv=3).fit(X, y)
+        >>> len(model.calibrated_classifiers_)
+        3
+        """
         (pairs,) = self.fit_methods([self.method], X, y, sample_weight, groups, **fit_params)
         self.calibrated_classifiers_ = pairs
         for name in ("n_features_in_", "feature_names_in_"):
@@ -147,7 +203,40 @@ class CalibratedClassifierCV(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         groups: ArrayLike | None = None,
         **fit_params: Any,
     ) -> list[list[CalibratedPair]]:
-        """The calibrated estimators of several methods, which share the estimator's fits."""
+        """Calibrate by several methods, fitting the estimator only once in each fold.
+
+        This gives the fits back, and does not prepare the classifier to predict.
+
+        Parameters
+        ----------
+        methods : list of str
+            The methods to use, in place of `method`.
+        X : array-like
+            The rows, in any form that the estimator takes.
+        y : array-like
+            The true label of each row.
+        sample_weight : array-like, optional
+            A weight for each row. It weights the calibration, and the estimator's fit if that takes
+            weights.
+        groups : array-like, optional
+            Each row's group, for a splitter that keeps groups together.
+        **fit_params
+            Keywords for the estimator's `fit`. Those with a value for each row are split with the
+            rows.
+
+        Returns
+        -------
+        list of list
+            For each method, what `fit` would put in `calibrated_classifiers_`.
+
+        Examples
+        --------
+        >>> from clfeval import CalibratedClassifierCV
+        >>> X, y = [[k] for k in range(12)], [0, 0, 0, 0, 1, 0, 1, 0, 1, 1, 1, 1]
+        >>> fits = CalibratedClassifierCV(cv=3).fit_methods(["platt", "isotonic"], X, y)
+        >>> [pairs[0].calibrator.method for pairs in fits]
+        ['platt', 'isotonic']
+        """
         for method in methods or [""]:
             check_choice("method", method, ["sigmoid", *METHODS])
         check_choice("ensemble", self.ensemble, ("auto", True, False))
@@ -184,13 +273,51 @@ class CalibratedClassifierCV(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         return [[calibrated(method, fit) for fit in fits] for method in methods]
 
     def predict_proba(self, X: Features) -> NDArray[np.float64]:
-        """A column of probabilities for each of `classes_`."""
+        """Give each class's calibrated probability, averaged over the fitted pairs.
+
+        Parameters
+        ----------
+        X : array-like
+            The rows, in any form that the estimator takes.
+
+        Returns
+        -------
+        ndarray of shape (rows, classes)
+            A column for each of `classes_`.
+
+        Examples
+        --------
+        >>> from clfeval import CalibratedClassifierCV
+        >>> X, y = [[k] for k in range(12)], [0, 0, 0, 0, 1, 0, 1, 0, 1, 1, 1, 1]
+        >>> model = CalibratedClassifierCV(cv=3).fit(X, y)
+        >>> model.predict_proba([[0], [5], [11]]).shape
+        (3, 2)
+        """
         check_is_fitted(self, "calibrated_classifiers_")
         pairs = self.calibrated_classifiers_
         return np.asarray(sum(pair.predict_proba(X) for pair in pairs) / len(pairs))
 
     def predict(self, X: Features) -> Array:
-        """The most probable class after calibration."""
+        """Give the class that is most probable after calibration.
+
+        Parameters
+        ----------
+        X : array-like
+            The rows, in any form that the estimator takes.
+
+        Returns
+        -------
+        ndarray
+            A label for each row.
+
+        Examples
+        --------
+        >>> from clfeval import CalibratedClassifierCV
+        >>> X, y = [[k] for k in range(12)], [0, 0, 0, 0, 1, 0, 1, 0, 1, 1, 1, 1]
+        >>> model = CalibratedClassifierCV(cv=3).fit(X, y)
+        >>> model.predict([[0], [11]]).tolist()
+        [0, 1]
+        """
         best = self.predict_proba(X).argmax(axis=1)
         return np.asarray(self.classes_[best])
 
@@ -202,7 +329,21 @@ class CalibratedClassifierCV(ClassifierMixin, BaseEstimator):  # type: ignore[mi
         return tags
 
     def get_metadata_routing(self) -> MetadataRouter:
-        """Where the keywords of `fit` may go, as scikit-learn's `MetadataRouter`."""
+        """Tell scikit-learn where the keywords of `fit` may go.
+
+        Returns
+        -------
+        sklearn.utils.metadata_routing.MetadataRouter
+            The routes to the estimator's `fit` and the splitter's `split`.
+
+        Examples
+        --------
+        >>> from sklearn.model_selection import GroupKFold
+        >>> from clfeval import CalibratedClassifierCV
+        >>> router = CalibratedClassifierCV(cv=GroupKFold()).get_metadata_routing()
+        >>> router.consumes("fit", ["groups"])
+        {'groups'}
+        """
         router = MetadataRouter(owner=type(self).__name__).add_self_request(self)
         estimator = self._base()
         if isinstance(estimator, FrozenEstimator):

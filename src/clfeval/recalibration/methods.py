@@ -21,37 +21,146 @@ Rates: TypeAlias = float | Sequence[float] | Array | Mapping[Any, float]
 
 
 class PlattCalibrator(Calibrator):
-    """A logistic fit to Platt's smoothed targets: on the log odds if scores are probabilities."""
+    """Calibrates with a logistic fit to Platt's smoothed targets.
+
+    The fit is a line in the log odds if the scores are probabilities, and otherwise in the score.
+    It suits few rows, and scores on any scale.
+
+    Parameters
+    ----------
+    score_kind : {"probability", "logit", "rank"}, optional
+        What the scores are; "rank" is a score on any other scale. By default it is inferred, as in
+        `evaluate`.
+    direction : {"higher", "lower"}, default "higher"
+        Whether higher or lower scores point to the positive class.
+    positive : label, optional
+        The positive class, where the labels do not make it plain.
+    classes : list, optional
+        The class of each column of scores, in order, as in `evaluate`.
+
+    Attributes
+    ----------
+    classes_ : list of str
+        The class of each column of scores. For one column, the negative and the positive class.
+    score_kind_ : str
+        What the scores were taken to be.
+
+    Examples
+    --------
+    >>> from clfeval import PlattCalibrator
+    >>> scores, y = [0.1, 0.2, 0.3, 0.7, 0.8, 0.9], [0, 0, 1, 0, 1, 1]
+    >>> PlattCalibrator().fit(scores, y).predict([0.1, 0.9]).round(2).tolist()
+    [0.26, 0.74]
+    """
 
     method = "platt"
-
-    def _fit_one(self, rows: Training) -> Map:
-        return two_classes.fit_platt(rows)
+    _fit_one = staticmethod(two_classes.fit_platt)
 
 
 class IsotonicCalibrator(Calibrator):
-    """The best map that keeps the scores' order. It holds its end values beyond the fit."""
+    """Calibrates with the best-fitting map that keeps the order of the scores.
+
+    It suits thousands of rows. It makes ties, can give 0 and 1, and is flat beyond the scores that
+    it was fitted to.
+
+    Parameters
+    ----------
+    score_kind : {"probability", "logit", "rank"}, optional
+        What the scores are; "rank" is a score on any other scale. By default it is inferred, as in
+        `evaluate`.
+    direction : {"higher", "lower"}, default "higher"
+        Whether higher or lower scores point to the positive class.
+    positive : label, optional
+        The positive class, where the labels do not make it plain.
+    classes : list, optional
+        The class of each column of scores, in order, as in `evaluate`.
+
+    Attributes
+    ----------
+    classes_ : list of str
+        The class of each column of scores. For one column, the negative and the positive class.
+    score_kind_ : str
+        What the scores were taken to be.
+
+    Examples
+    --------
+    >>> from clfeval import IsotonicCalibrator
+    >>> scores, y = [0.1, 0.2, 0.3, 0.7, 0.8, 0.9], [0, 0, 1, 0, 1, 1]
+    >>> IsotonicCalibrator().fit(scores, y).predict([0.1, 0.5, 0.9]).tolist()
+    [0.0, 0.5, 1.0]
+    """
 
     method = "isotonic"
-
-    def _fit_one(self, rows: Training) -> Map:
-        return two_classes.fit_isotonic(rows)
+    _fit_one = staticmethod(two_classes.fit_isotonic)
 
 
 class BetaCalibrator(Calibrator):
-    """A logistic fit to ln(p) and ln(1 - p), which can bend each end on its own."""
+    """Calibrates with a logistic fit to ln(p) and ln(1 - p), which bends each end separately.
+
+    The scores must be probabilities or logits.
+
+    Parameters
+    ----------
+    score_kind : {"probability", "logit", "rank"}, optional
+        What the scores are; "rank" is a score on any other scale. By default it is inferred, as in
+        `evaluate`.
+    direction : {"higher", "lower"}, default "higher"
+        Whether higher or lower scores point to the positive class.
+    positive : label, optional
+        The positive class, where the labels do not make it plain.
+    classes : list, optional
+        The class of each column of scores, in order, as in `evaluate`.
+
+    Attributes
+    ----------
+    classes_ : list of str
+        The class of each column of scores. For one column, the negative and the positive class.
+    score_kind_ : str
+        What the scores were taken to be.
+
+    Examples
+    --------
+    >>> from clfeval import BetaCalibrator
+    >>> scores, y = [0.1, 0.2, 0.3, 0.7, 0.8, 0.9], [0, 0, 1, 0, 1, 1]
+    >>> BetaCalibrator().fit(scores, y).predict([0.1, 0.9]).round(2).tolist()
+    [0.12, 0.88]
+    """
 
     method = "beta"
     _needs_odds = True
-
-    def _fit_one(self, rows: Training) -> Map:
-        return two_classes.fit_beta(rows)
+    _fit_one = staticmethod(two_classes.fit_beta)
 
 
 class TemperatureCalibrator(Calibrator):
-    """Divides the logits by one number, so that no predicted class changes.
+    """Calibrates by dividing the logits by one number, so that no predicted class changes.
 
     Scores that are not probabilities are taken as logits.
+
+    Parameters
+    ----------
+    score_kind : {"probability", "logit", "rank"}, optional
+        What the scores are; "rank" is a score on any other scale. By default it is inferred, as in
+        `evaluate`.
+    direction : {"higher", "lower"}, default "higher"
+        Only "higher" can be fitted, since the scores are logits.
+    positive : label, optional
+        The positive class, where the labels do not make it plain.
+    classes : list, optional
+        The class of each column of scores, in order, as in `evaluate`.
+
+    Attributes
+    ----------
+    classes_ : list of str
+        The class of each column of scores. For one column, the negative and the positive class.
+    score_kind_ : str
+        What the scores were taken to be.
+
+    Examples
+    --------
+    >>> from clfeval import TemperatureCalibrator
+    >>> scores, y = [0.1, 0.2, 0.3, 0.7, 0.8, 0.9], [0, 0, 1, 0, 1, 1]
+    >>> round(TemperatureCalibrator().fit(scores, y).temperature_, 2)
+    1.11
     """
 
     method = "temperature"
@@ -79,14 +188,43 @@ class TemperatureCalibrator(Calibrator):
 
 
 class PriorShiftCalibrator(Calibrator):
-    """Undoes a change of base rate, such as under-sampling or class weights make.
+    """Corrects probabilities for a change of base rate, as under-sampling or class weights make.
 
-    trained_rate: the share of positives that the model was trained on.
-    true_rate: the share where it will be used.
+    With several classes, a rate is a list in the order of the columns, or a dict by class. With
+    neither rate, the shift is fitted so that as many rows of each class are expected as `y` holds.
 
-    With several classes, each is a list in the order of the columns, or a dict by class. One
-    that is left out is taken from `y`. With neither, the shift is fitted, so that as many of
-    each class are expected as `y` holds.
+    Parameters
+    ----------
+    trained_rate : float, list or dict, optional
+        The share of positives that the model was trained on. If only `true_rate` is given, the
+        share in `y`.
+    true_rate : float, list or dict, optional
+        The share of positives where it will be used. If only `trained_rate` is given, the share in
+        `y`.
+    score_kind : {"probability", "logit", "rank"}, optional
+        What the scores are; "rank" is a score on any other scale. By default it is inferred, as in
+        `evaluate`.
+    direction : {"higher", "lower"}, default "higher"
+        Whether higher or lower scores point to the positive class.
+    positive : label, optional
+        The positive class, where the labels do not make it plain.
+    classes : list, optional
+        The class of each column of scores, in order, as in `evaluate`.
+
+    Attributes
+    ----------
+    classes_ : list of str
+        The class of each column of scores. For one column, the negative and the positive class.
+    score_kind_ : str
+        What the scores were taken to be.
+
+    Examples
+    --------
+    >>> from clfeval import PriorShiftCalibrator
+    >>> scores, y = [0.1, 0.2, 0.3, 0.7, 0.8, 0.9], [0, 0, 1, 0, 1, 1]
+    >>> shift = PriorShiftCalibrator(trained_rate=0.5, true_rate=0.1).fit(scores, y)
+    >>> shift.predict([0.5, 0.9]).round(2).tolist()
+    [0.1, 0.5]
     """
 
     method = "prior_shift"
@@ -164,5 +302,24 @@ METHODS: dict[str, type[Calibrator]] = {kind.method: kind for kind in Calibrator
 
 
 def load_calibrator(path: str | os.PathLike[str]) -> Calibrator:
-    """The calibrator, of any method, that `save` wrote."""
+    """Read a fitted calibrator of any method from a file.
+
+    Parameters
+    ----------
+    path : str or path
+        The JSON file that `save` wrote.
+
+    Returns
+    -------
+    Calibrator
+        Of the class that was saved, and ready to predict.
+
+    Examples
+    --------
+    >>> from clfeval import IsotonicCalibrator, load_calibrator
+    >>> calibrator = IsotonicCalibrator().fit([0.1, 0.1, 0.9, 0.9], [0, 1, 1, 1])
+    >>> calibrator.save("calibrator.json")
+    >>> load_calibrator("calibrator.json")
+    IsotonicCalibrator()
+    """
     return Calibrator.load(path)

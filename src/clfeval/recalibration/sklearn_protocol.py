@@ -1,10 +1,8 @@
 """The parts of a calibrator that need scikit-learn. Imported only when that is in use."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from sklearn import get_config
-from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import InputTags, Tags, TargetTags
 from sklearn.utils.metadata_routing import MetadataRequest
@@ -23,10 +21,6 @@ def tags() -> Tags:
         target_tags=TargetTags(required=True),
         input_tags=InputTags(one_d_array=True, two_d_array=True),
     )
-
-
-def cloned(parameters: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: clone(value, safe=False) for name, value in parameters.items()}
 
 
 def check_weight_request(request: bool | str | None) -> None:

@@ -11,7 +11,7 @@ from clfeval.core.threads import BLOCK, block_map
 from clfeval.metrics.counts import prevalence
 from clfeval.metrics.labels import fnr, fpr, precision, queue_rate, recall
 from clfeval.summaries.counts import Counts
-from clfeval.summaries.rank_block import RankBlock, SingleRows
+from clfeval.summaries.rank_block import RankBlock
 from clfeval.summaries.ranking import Ranking
 
 Points: TypeAlias = dict[str, Array]
@@ -61,7 +61,7 @@ def block_points(block: RankBlock, kind: str) -> Points:
 
 def occupied(block: RankBlock, points: Points) -> Points:
     """Drop the points of scores that have no weight. The block must not have segments."""
-    if type(block.cells) is SingleRows or block.weight.all():
+    if block.is_full:
         return points
     kept = block.weight > 0
     return {name: column[kept] for name, column in points.items()}
