@@ -1,5 +1,6 @@
 """The metrics and curves of scores and probabilities against their originals."""
 
+import inspect
 from functools import partial, wraps
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 import scipy.stats
 
 import clfeval
-from clfeval.compat import thresholds
+from clfeval.compat.sweep import table_scorer
 from tests.compat.originals import (
     BINARY_CODINGS,
     CODINGS,
@@ -225,8 +226,15 @@ def test_calibration_curve():
         compare(rng, "calibration_curve", truth, chances, strategy=strategy, **options)
 
 
+# Every metric of predicted labels but the two reports, and F-beta, which needs its beta.
+OF_LABELS = [
+    getattr(clfeval, name)
+    for name in clfeval.compat.__all__
+    if {"y_pred", "y2"} & set(inspect.signature(getattr(clfeval, name)).parameters)
+    and not name.startswith(("classification_report", "fbeta"))
+]
 SWEPT = [
-    *((each, {}) for each in thresholds._SWEPT if each is not clfeval.fbeta_score),
+    *((metric, {}) for metric in OF_LABELS),
     (clfeval.fbeta_score, {"beta": 2, "average": "weighted", "zero_division": np.nan}),
     (clfeval.precision_score, {"pos_label": 0, "zero_division": 1}),
     (clfeval.f1_score, {"average": "micro", "labels": [1, 5]}),
@@ -236,12 +244,14 @@ SWEPT = [
     (clfeval.precision_recall_fscore_support, {"average": "macro"}),
     (partial(clfeval.recall_score, average=None), {}),
     (clfeval.make_index_balanced_accuracy()(clfeval.geometric_mean_score), {}),
+    (clfeval.make_index_balanced_accuracy()(clfeval.accuracy_score), {}),
+    (clfeval.make_index_balanced_accuracy(squared=False)(clfeval.f1_score), {"pos_label": 0}),
 ]
 
 
 @pytest.mark.parametrize(("metric", "options"), SWEPT)
 def test_one_sort_equals_a_call_per_threshold(metric, options):
-    assert thresholds._takes_tables(metric)
+    assert table_scorer(metric) is not None
     for rng in trials(6):
         truth, score = every_class(rng, np.arange(2), 9), scores(rng, 9)
         given = {"sample_weight": pick(rng, [None, rng.random(9)]), "metric_params": options}

@@ -1,50 +1,45 @@
 """Checks and conventions that the functions' arguments share."""
 
 import math
-import sys
-import warnings
 from numbers import Integral, Real
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from clfeval.core.arrays import Array, Floats
-from clfeval.core.errors import InputError, UndefinedMetricWarning, listing
+from clfeval.core.errors import InputError, listing
 from clfeval.core.scores import Scores
 from clfeval.io.containers import one_column
 from clfeval.io.labels import GAP, Labels, read_labels, shared_classes
 from clfeval.io.numbers import read_scores, read_weights
 from clfeval.io.origin import Origin, check_lengths
 
-# A list, an array, a column or table of any dataframe library, or a tensor.
-Values: TypeAlias = Any
+
+class SparseTable(Protocol):
+    """One of SciPy's sparse arrays or matrices, described without importing SciPy."""
+
+    def tocsr(self) -> object: ...
+
+
+# ArrayLike takes in lists, tensors, and the columns and tables of dataframe libraries.
+Target: TypeAlias = ArrayLike | SparseTable
 Label: TypeAlias = int | float | bool | str
+FloatArray: TypeAlias = NDArray[np.float64]
+# One value, or one for each class.
+Score: TypeAlias = float | FloatArray
+# What the displays take, and hand on as it is.
+Values: TypeAlias = Any
 
-Y_TRUE, Y_PRED, Y_SCORE = Origin("y_true"), Origin("y_pred"), Origin("y_score")
-_WEIGHT, _LABELS = Origin("sample_weight"), Origin("labels")
+# The sorted labels of a task whose positive class, 1, needs no naming.
+USUAL_CODINGS = ([0, 1], [-1, 1], [0], [1], [-1])
+Y_TRUE, Y_PRED, Y_SCORE, Y_PROB = map(Origin, ("y_true", "y_pred", "y_score", "y_prob"))
+SAMPLE_WEIGHT, _LABELS = Origin("sample_weight"), Origin("labels")
 
 
-def warn(message: str, category: type[Warning] = UndefinedMetricWarning) -> None:
-    """Warn at the line that called the library."""
-    frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith("clfeval."):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, category, stacklevel=level)
-
-
-def plain(value: Floats) -> Any:
+def plain(value: Floats) -> Score:
     """A Python float, unless there are several values."""
     return value if getattr(value, "ndim", 0) else float(value)
-
-
-def or_else(value: Floats, substitute: Floats, why: str | None) -> Floats:
-    """The value with `substitute` where it is NaN, and a warning that says `why`, if given."""
-    undefined = value != value
-    if not np.count_nonzero(undefined):
-        return value
-    if why is not None:
-        warn(why)
-    return np.asarray(np.where(undefined, substitute, value))[()]
 
 
 def check_number(
@@ -57,25 +52,21 @@ def check_number(
         raise InputError(f"{keyword}={value!r} is not allowed. Give a {kind} {bounds}")
 
 
-def is_nan(value: Any) -> bool:
-    return isinstance(value, Real) and math.isnan(value)
-
-
 def same_length(rows: int, origin: Origin, other: int, first: Origin = Y_TRUE) -> None:
     if rows != other:
         check_lengths({first.name: rows, origin.name: other})
 
 
-def weights_for(rows: int, sample_weight: Values | None, first: Origin = Y_TRUE) -> Array | None:
+def weights_for(rows: int, sample_weight: ArrayLike | None, first: Origin = Y_TRUE) -> Array | None:
     """One checked weight per row, if there are any."""
     if sample_weight is None:
         return None
-    weight = read_weights(sample_weight, _WEIGHT)
-    same_length(rows, _WEIGHT, len(weight), first)
+    weight = read_weights(sample_weight, SAMPLE_WEIGHT)
+    same_length(rows, SAMPLE_WEIGHT, len(weight), first)
     return weight
 
 
-def scores_for(rows: int, values: Values, origin: Origin = Y_SCORE) -> Scores:
+def scores_for(rows: int, values: ArrayLike, origin: Origin = Y_SCORE) -> Scores:
     """One score per row, or a table with two or more per row."""
     scores = read_scores(values, origin)
     if scores.values.shape == (rows,):
@@ -84,6 +75,20 @@ def scores_for(rows: int, values: Values, origin: Origin = Y_SCORE) -> Scores:
     if scores.values.ndim == 2 and scores.values.shape[1] > 1:
         return scores
     return scores._replace(values=one_column(scores.values, origin))
+
+
+def read_scored(
+    y_true: ArrayLike, y_score: ArrayLike, sample_weight: ArrayLike | None, origin: Origin = Y_SCORE
+) -> tuple[Labels, Scores, Array | None]:
+    """Each row's true class, its score or scores, and its weight."""
+    truth = read_classes(y_true, Y_TRUE)
+    rows = len(truth.codes)
+    return truth, scores_for(rows, y_score, origin), weights_for(rows, sample_weight)
+
+
+def class_count(scores: Array) -> int:
+    """How many classes the scores are for. A single column is for two."""
+    return int(scores.shape[1]) if scores.ndim > 1 else 2
 
 
 def single_scores(scores: Scores, origin: Origin = Y_SCORE) -> Scores:
@@ -96,7 +101,7 @@ def single_scores(scores: Scores, origin: Origin = Y_SCORE) -> Scores:
     return scores
 
 
-def read_classes(values: Values, origin: Origin) -> Labels:
+def read_classes(values: Target, origin: Origin) -> Labels:
     """One label per row. Fractions are refused, since they are scores given by mistake."""
     labels = read_labels(values, origin)
     kind = labels.classes.dtype.kind
@@ -108,7 +113,7 @@ def read_classes(values: Values, origin: Origin) -> Labels:
     return labels
 
 
-def read_label_list(labels: Values, beside: Array) -> Labels:
+def read_label_list(labels: ArrayLike, beside: Array) -> Labels:
     """The `labels` argument: distinct, and of the same type as the classes `beside` it."""
     listed = read_labels(labels, _LABELS)
     if len(listed.classes) < len(listed.codes):
@@ -125,10 +130,10 @@ def positions(wanted: Array, classes: Array) -> Array:
 
 
 def positive_code(classes: Array, pos_label: Label | None) -> int:
-    """Which class is positive; `GAP` if the only class there is, is another."""
-    known: list[Any] = classes.tolist()
+    """Which class is positive; `GAP` if only one class occurs and it is not the positive one."""
+    known: list[Label] = classes.tolist()
     if pos_label is None:
-        if known not in ([0, 1], [-1, 1], [0], [1], [-1]):
+        if known not in USUAL_CODINGS:
             raise InputError(
                 f"y_true has the labels {listing(known)}. Say which is positive: "
                 f"pos_label={known[-1]!r}"
@@ -147,3 +152,9 @@ def positive_code(classes: Array, pos_label: Label | None) -> int:
 def check_two_classes(classes: Array, remedy: str) -> None:
     if len(classes) > 2:
         raise InputError(f"There are {len(classes):,} labels: {listing(classes)}. {remedy}")
+
+
+def positive_rows(truth: Labels, pos_label: Label | None, remedy: str) -> Array:
+    """Flags for the positive class's rows. More than two classes are refused with `remedy`."""
+    check_two_classes(truth.classes, remedy)
+    return truth.is_class(positive_code(truth.classes, pos_label))

@@ -1,19 +1,13 @@
 """The `average`, `labels`, `pos_label` and `zero_division` options of the per-class functions."""
 
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from clfeval.compat.arguments import (
-    Label,
-    Values,
-    check_two_classes,
-    is_nan,
-    or_else,
-    positive_code,
-    warn,
-)
+from clfeval.compat.arguments import Label, Score, check_two_classes, plain, positive_code
 from clfeval.compat.decisions import Decisions, Sets, counts_of, pick, wanted_labels
+from clfeval.compat.undefined import is_nan, or_else, warn
 from clfeval.core.arrays import Array, Floats
 from clfeval.core.errors import InputError, check_choice
 from clfeval.io.labels import GAP
@@ -23,6 +17,9 @@ from clfeval.summaries.counts import Counts
 
 Average: TypeAlias = Literal["binary", "micro", "macro", "weighted", "samples"] | None
 ZeroDivision: TypeAlias = Literal["warn"] | float
+
+# Each class's true rows, or None beside an average.
+Support: TypeAlias = Array | None
 
 AVERAGES = ("binary", "micro", "macro", "weighted", "samples", None)
 _OTHER_AVERAGES = "Set average to None, 'micro', 'macro' or 'weighted'"
@@ -38,13 +35,20 @@ class Averaged:
         self.weight = counts.positives if average == "weighted" else weight
 
     def value(
-        self, metric: Metric, zero_division: ZeroDivision = 0, advice: str = "", **settings: Any
+        self, metric: Metric, zero_division: ZeroDivision = 0, advice: str = "", **settings: float
     ) -> Floats:
         """The averaged metric. `zero_division="warn"` takes 0 and gives a warning with `advice`."""
         values = metric(self.counts, **settings)
         if isinstance(zero_division, str):
-            return self.combine(or_else(values, 0.0, self._why(metric) + advice))
+            return self.combine(or_else(values, 0.0, self._undefined_message(metric) + advice))
         return self.combine(or_else(values, zero_division, None))
+
+    def score(self, metric: Metric, zero_division: ZeroDivision, **settings: float) -> Score:
+        """`value` for the functions that have the `zero_division` option."""
+        if not is_nan(zero_division):
+            check_choice("zero_division", zero_division, ("warn", 0, 1, np.nan))
+        advice = ". Set zero_division to choose the value"
+        return plain(self.value(metric, zero_division, advice, **settings))
 
     def combine(self, values: Floats) -> Floats:
         if self.average in ("binary", "micro", None):
@@ -52,18 +56,18 @@ class Averaged:
         if self.weight is None:
             return known_mean(values)
         mean = known_mean(values, self.weight)
-        # Where no class has any support, they count alike.
+        # If no class has any support, fall back to the unweighted mean.
         return or_else(mean, known_mean(values), None) if np.isnan(mean).any() else mean
 
-    def _why(self, metric: Metric) -> str:
-        where = {"binary": "", "micro": "", "samples": " for some rows"}.get(
-            self.average or "", " for some labels"
-        )
+    def _undefined_message(self, metric: Metric) -> str:
+        where = "" if self.average in ("binary", "micro") else " for some labels"
+        if self.average == "samples":
+            where = " for some rows"
         return f"{metric.title} is undefined{where}, since {metric.undefined}, and is taken as 0"
 
 
 def read_averaged(
-    decisions: Decisions, labels: Values | None, pos_label: Label | None, average: Average
+    decisions: Decisions, labels: ArrayLike | None, pos_label: Label | None, average: Average
 ) -> Averaged:
     check_choice("average", average, AVERAGES)
     if average == "binary":
@@ -90,11 +94,6 @@ def _positive_counts(decisions: Decisions, pos_label: Label | None) -> Counts:
     if code == GAP:
         counts = pick(counts, np.array([GAP]))
     return Counts(*(cell.T[code] for cell in counts))
-
-
-def check_zero_division(zero_division: Any) -> None:
-    if not is_nan(zero_division):
-        check_choice("zero_division", zero_division, ("warn", 0, 1, np.nan))
 
 
 def support(counts: Counts, decisions: Decisions) -> Array:

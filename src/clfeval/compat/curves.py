@@ -1,10 +1,12 @@
 """Curves of one class's scores, and the area under any curve."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from clfeval.analyses.ranking.points import curve, rates, threshold_counts
-from clfeval.compat.arguments import Label, Values, same_length, warn
+from clfeval.compat.arguments import FloatArray, Label, same_length
 from clfeval.compat.ranking import read_ranking
+from clfeval.compat.undefined import warn
 from clfeval.core.arrays import Array, dot
 from clfeval.core.errors import InputError
 from clfeval.core.threads import block_map
@@ -24,11 +26,11 @@ def _bends(pos: Array, neg: Array) -> Array:
 
 
 def _beside_positives(pos: Array, neg: Array) -> Array:
-    """The last score, and those at which or just after which a positive is found."""
-    found: Array = pos > 0
-    found[:-1] |= found[1:]
-    found[-1] = True
-    return found
+    """The last score, each score that has a positive, and the score just above each of those."""
+    kept: Array = pos > 0
+    kept[:-1] |= kept[1:]
+    kept[-1] = True
+    return kept
 
 
 def _first_or_beside_positives(pos: Array, neg: Array) -> Array:
@@ -45,16 +47,49 @@ def _warn_if_absent(ranking: Ranking, *, negatives: bool) -> None:
 
 
 def roc_curve(
-    y_true: Values,
-    y_score: Values,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
     *,
     pos_label: Label | None = None,
-    sample_weight: Values | None = None,
+    sample_weight: ArrayLike | None = None,
     drop_intermediate: bool = True,
-) -> tuple[Array, Array, Array]:
-    """False positive rates, true positive rates and thresholds, which fall from infinity.
+) -> tuple[FloatArray, FloatArray, FloatArray]:
+    """Points of the ROC curve: the true against the false positive rate.
 
-    drop_intermediate: leave out points that lie midway along a straight run.
+    Parameters
+    ----------
+    y_true : array-like
+        The true label of each row.
+    y_score : array-like
+        A score for each row, where higher means more likely positive.
+    pos_label : int, float, bool or str, optional
+        The positive class. It is needed unless the labels are 0/1, -1/1 or booleans.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row. By default every row counts once.
+    drop_intermediate : bool, default True
+        Whether to leave out points that lie midway along a straight run.
+
+    Returns
+    -------
+    fpr : ndarray
+        The false positive rate at each threshold.
+    tpr : ndarray
+        The true positive rate at each threshold.
+    thresholds : ndarray
+        Infinity, and then the scores from highest to lowest. A row at or above one is positive.
+
+    Examples
+    --------
+    >>> from clfeval import roc_curve
+    >>> y_true = [0, 0, 1, 0, 1]
+    >>> y_score = [0.1, 0.3, 0.6, 0.7, 0.9]
+    >>> fpr, tpr, thresholds = roc_curve(y_true, y_score)
+    >>> fpr.round(2)
+    array([0.  , 0.  , 0.33, 0.33, 1.  ])
+    >>> tpr
+    array([0. , 0.5, 0.5, 1. , 1. ])
+    >>> thresholds
+    array([inf, 0.9, 0.7, 0.6, 0.1])
     """
     ranking = read_ranking(y_true, y_score, pos_label, sample_weight)
     _warn_if_absent(ranking, negatives=True)
@@ -63,16 +98,49 @@ def roc_curve(
 
 
 def precision_recall_curve(
-    y_true: Values,
-    y_score: Values,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
     *,
     pos_label: Label | None = None,
-    sample_weight: Values | None = None,
+    sample_weight: ArrayLike | None = None,
     drop_intermediate: bool = False,
-) -> tuple[Array, Array, Array]:
-    """Precisions, recalls and rising thresholds. The last point, (1, 0), has no threshold.
+) -> tuple[FloatArray, FloatArray, Array]:
+    """Precision and recall with each distinct score as the threshold.
 
-    drop_intermediate: leave out points whose recall is that of both neighbours.
+    Parameters
+    ----------
+    y_true : array-like
+        The true label of each row.
+    y_score : array-like
+        A score for each row, where higher means more likely positive.
+    pos_label : int, float, bool or str, optional
+        The positive class. It is needed unless the labels are 0/1, -1/1 or booleans.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row. By default every row counts once.
+    drop_intermediate : bool, default False
+        Whether to leave out points whose recall is that of both neighbours.
+
+    Returns
+    -------
+    precision : ndarray
+        The precision at each threshold, and then a final 1.
+    recall : ndarray
+        The recall at each threshold, and then a final 0.
+    thresholds : ndarray
+        The scores from lowest to highest. A row at or above one is positive.
+
+    Examples
+    --------
+    >>> from clfeval import precision_recall_curve
+    >>> y_true = [0, 0, 1, 0, 1]
+    >>> y_score = [0.1, 0.3, 0.6, 0.7, 0.9]
+    >>> precision, recall, thresholds = precision_recall_curve(y_true, y_score)
+    >>> precision.round(2)
+    array([0.4 , 0.5 , 0.67, 0.5 , 1.  , 1.  ])
+    >>> recall
+    array([1. , 1. , 1. , 0.5, 0.5, 0. ])
+    >>> thresholds
+    array([0.1, 0.3, 0.6, 0.7, 0.9])
     """
     ranking = read_ranking(y_true, y_score, pos_label, sample_weight)
     keep = _first_or_beside_positives if drop_intermediate else None
@@ -85,15 +153,51 @@ def precision_recall_curve(
 
 
 def det_curve(
-    y_true: Values,
-    y_score: Values,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
     pos_label: Label | None = None,
-    sample_weight: Values | None = None,
+    sample_weight: ArrayLike | None = None,
     drop_intermediate: bool = False,
-) -> tuple[Array, Array, Array]:
-    """False positive rates, false negative rates and rising thresholds, while the two trade off.
+) -> tuple[FloatArray, FloatArray, FloatArray]:
+    """Points of the detection error trade-off (DET) curve.
 
-    drop_intermediate: leave out points whose false negative rate is that of both neighbours.
+    It covers the thresholds at which one kind of error is traded for the other. Both classes must
+    occur.
+
+    Parameters
+    ----------
+    y_true : array-like
+        The true label of each row.
+    y_score : array-like
+        A score for each row, where higher means more likely positive.
+    pos_label : int, float, bool or str, optional
+        The positive class. It is needed unless the labels are 0/1, -1/1 or booleans.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row. By default every row counts once.
+    drop_intermediate : bool, default False
+        Whether to leave out points whose false negative rate is that of both neighbours.
+
+    Returns
+    -------
+    fpr : ndarray
+        The false positive rate at each threshold.
+    fnr : ndarray
+        The false negative rate at each threshold.
+    thresholds : ndarray
+        From lowest to highest. A row at or above one is positive.
+
+    Examples
+    --------
+    >>> from clfeval import det_curve
+    >>> y_true = [0, 0, 1, 0, 1]
+    >>> y_score = [0.1, 0.3, 0.6, 0.7, 0.9]
+    >>> fpr, fnr, thresholds = det_curve(y_true, y_score)
+    >>> fpr.round(2)
+    array([0.33, 0.33, 0.  ])
+    >>> fnr
+    array([0. , 0.5, 0.5])
+    >>> thresholds
+    array([0.6, 0.7, 0.9])
     """
     ranking = read_ranking(y_true, y_score, pos_label, sample_weight)
     if not (ranking.positives and ranking.negatives):
@@ -105,27 +209,88 @@ def det_curve(
 
 
 def confusion_matrix_at_thresholds(
-    y_true: Values,
-    y_score: Values,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
     *,
     pos_label: Label | None = None,
-    sample_weight: Values | None = None,
+    sample_weight: ArrayLike | None = None,
 ) -> tuple[Array, Array, Array, Array, Array]:
-    """TN, FP, FN and TP with each distinct score as the threshold, and those falling scores."""
+    """The four cells of the confusion matrix with each distinct score as the threshold.
+
+    Parameters
+    ----------
+    y_true : array-like
+        The true label of each row.
+    y_score : array-like
+        A score for each row, where higher means more likely positive.
+    pos_label : int, float, bool or str, optional
+        The positive class. It is needed unless the labels are 0/1, -1/1 or booleans.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row. By default every row counts once.
+
+    Returns
+    -------
+    tn, fp, fn, tp : ndarray
+        The number of rows in each cell, or their weight, at each threshold.
+    thresholds : ndarray
+        The scores from highest to lowest. A row at or above one is positive.
+
+    Examples
+    --------
+    >>> from clfeval import confusion_matrix_at_thresholds
+    >>> y_true = [0, 0, 1, 0, 1]
+    >>> y_score = [0.1, 0.3, 0.6, 0.7, 0.9]
+    >>> tn, fp, fn, tp, thresholds = confusion_matrix_at_thresholds(y_true, y_score)
+    >>> tp
+    array([1., 1., 2., 2., 2.])
+    >>> thresholds
+    array([0.9, 0.7, 0.6, 0.3, 0.1])
+    """
     thresholds, counts = threshold_counts(read_ranking(y_true, y_score, pos_label, sample_weight))
     return counts.tn, counts.fp, counts.fn, counts.tp, thresholds
 
 
 def ks_curve(
-    y_true: Values,
-    y_score: Values,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
     *,
     pos_label: Label | None = None,
-    sample_weight: Values | None = None,
-) -> tuple[Array, Array, Array, Array]:
-    """True and false positive rates, the gap between them, and thresholds from infinity down.
+    sample_weight: ArrayLike | None = None,
+) -> tuple[FloatArray, FloatArray, FloatArray, Array]:
+    """The two rates whose widest gap is `ks_statistic`, at each threshold.
 
-    The widest gap is `ks_statistic`.
+    Parameters
+    ----------
+    y_true : array-like
+        The true label of each row.
+    y_score : array-like
+        A score for each row, where higher means more likely positive.
+    pos_label : int, float, bool or str, optional
+        The positive class. It is needed unless the labels are 0/1, -1/1 or booleans.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row. By default every row counts once.
+
+    Returns
+    -------
+    tpr : ndarray
+        The true positive rate at each threshold.
+    fpr : ndarray
+        The false positive rate at each threshold.
+    gap : ndarray
+        The gap between the two rates.
+    thresholds : ndarray
+        Infinity, and then the scores from highest to lowest. A row at or above one is positive.
+
+    Examples
+    --------
+    >>> from clfeval import ks_curve
+    >>> y_true = [0, 0, 1, 0, 1]
+    >>> y_score = [0.1, 0.3, 0.6, 0.7, 0.9]
+    >>> tpr, fpr, gap, thresholds = ks_curve(y_true, y_score)
+    >>> gap.round(2)
+    array([0.  , 0.5 , 0.17, 0.67, 0.33, 0.  ])
+    >>> thresholds
+    array([inf, 0.9, 0.7, 0.6, 0.3, 0.1])
     """
     ranking = read_ranking(y_true, y_score, pos_label, sample_weight)
     _warn_if_absent(ranking, negatives=True)
@@ -133,37 +298,117 @@ def ks_curve(
     return points["tpr"], points["fpr"], points["gap"], points["threshold"]
 
 
+def _top_rows(ranking: Ranking, kind: str) -> dict[str, Array]:
+    _warn_if_absent(ranking, negatives=False)
+    return rates(ranking, kind, threshold_counts(ranking)[1])
+
+
 def cumulative_gain_curve(
-    y_true: Values,
-    y_score: Values,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
     *,
     pos_label: Label | None = None,
-    sample_weight: Values | None = None,
-) -> tuple[Array, Array]:
-    """The share of rows at or above each score, and the share of positives there, from (0, 0)."""
-    ranking = read_ranking(y_true, y_score, pos_label, sample_weight)
-    _warn_if_absent(ranking, negatives=False)
-    points = rates(ranking, "gain", threshold_counts(ranking)[1])
+    sample_weight: ArrayLike | None = None,
+) -> tuple[FloatArray, FloatArray]:
+    """The share of all positives that is found among the best-scored rows.
+
+    Parameters
+    ----------
+    y_true : array-like
+        The true label of each row.
+    y_score : array-like
+        A score for each row, where higher means more likely positive.
+    pos_label : int, float, bool or str, optional
+        The positive class. It is needed unless the labels are 0/1, -1/1 or booleans.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row. By default every row counts once.
+
+    Returns
+    -------
+    share_of_rows : ndarray
+        The share of rows at or above each distinct score, from the highest score down.
+    share_of_positives : ndarray
+        The share of all positives that those rows hold. Both arrays start with a 0.
+
+    Examples
+    --------
+    >>> from clfeval import cumulative_gain_curve
+    >>> y_true = [0, 0, 1, 0, 1]
+    >>> y_score = [0.1, 0.3, 0.6, 0.7, 0.9]
+    >>> share_of_rows, share_of_positives = cumulative_gain_curve(y_true, y_score)
+    >>> share_of_rows
+    array([0. , 0.2, 0.4, 0.6, 0.8, 1. ])
+    >>> share_of_positives
+    array([0. , 0.5, 0.5, 1. , 1. , 1. ])
+    """
+    points = _top_rows(read_ranking(y_true, y_score, pos_label, sample_weight), "gain")
     return points["share_of_rows"], points["share_of_positives"]
 
 
 def lift_curve(
-    y_true: Values,
-    y_score: Values,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
     *,
     pos_label: Label | None = None,
-    sample_weight: Values | None = None,
-) -> tuple[Array, Array]:
-    """The share of rows at or above each score, and their positive rate over that of all rows."""
-    ranking = read_ranking(y_true, y_score, pos_label, sample_weight)
-    _warn_if_absent(ranking, negatives=False)
-    points = rates(ranking, "lift", threshold_counts(ranking)[1])
+    sample_weight: ArrayLike | None = None,
+) -> tuple[FloatArray, FloatArray]:
+    """How many times as common positives are among the best-scored rows as among all.
+
+    Parameters
+    ----------
+    y_true : array-like
+        The true label of each row.
+    y_score : array-like
+        A score for each row, where higher means more likely positive.
+    pos_label : int, float, bool or str, optional
+        The positive class. It is needed unless the labels are 0/1, -1/1 or booleans.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row. By default every row counts once.
+
+    Returns
+    -------
+    share_of_rows : ndarray
+        The share of rows at or above each distinct score, from the highest score down.
+    lift : ndarray
+        The positive rate of those rows, divided by that of all rows.
+
+    Examples
+    --------
+    >>> from clfeval import lift_curve
+    >>> y_true = [0, 0, 1, 0, 1]
+    >>> y_score = [0.1, 0.3, 0.6, 0.7, 0.9]
+    >>> share_of_rows, lift = lift_curve(y_true, y_score)
+    >>> share_of_rows
+    array([0.2, 0.4, 0.6, 0.8, 1. ])
+    >>> lift.round(2)
+    array([2.5 , 1.25, 1.67, 1.25, 1.  ])
+    """
+    points = _top_rows(read_ranking(y_true, y_score, pos_label, sample_weight), "lift")
     return points["share_of_rows"], points["lift"]
 
 
-def auc(x: Values, y: Values) -> float:
-    """The area under a curve by trapezoids. `x` may rise or fall; a NaN gives NaN."""
-    across, up = (one_column(to_numbers(*each), each[1]) for each in ((x, _X), (y, _Y)))
+def auc(x: ArrayLike, y: ArrayLike) -> float:
+    """Area under any curve, by the trapezoid rule.
+
+    Parameters
+    ----------
+    x : array-like
+        The horizontal positions of two points or more, in rising or in falling order.
+    y : array-like
+        The height of each point.
+
+    Returns
+    -------
+    float
+        The area. NaN if any point holds a NaN.
+
+    Examples
+    --------
+    >>> from clfeval import auc
+    >>> auc([0, 0.5, 1], [0, 1, 1])
+    0.75
+    """
+    across, up = one_column(to_numbers(x, _X), _X), one_column(to_numbers(y, _Y), _Y)
     same_length(len(across), _Y, len(up), _X)
     if len(across) < 2:
         raise InputError("x and y have one point. An area needs at least two")

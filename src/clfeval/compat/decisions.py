@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from clfeval.compat.arguments import (
     Y_PRED,
     Y_TRUE,
-    Values,
+    Target,
     positions,
     read_label_list,
     same_length,
@@ -33,10 +34,7 @@ from clfeval.summaries.sparse_counts import count_sparse_labels, count_sparse_ro
 
 @dataclass
 class Tables:
-    """Confusion matrices, on any leading axes. Given as `y_true`, they stand for the rows.
-
-    This is how `metric_at_thresholds` gets a function's value at all thresholds in one call.
-    """
+    """Confusion matrices in place of rows, with one for each threshold on the leading axis."""
 
     cells: Array
     classes: Array
@@ -80,7 +78,7 @@ class Pairs:
         return count_classes(self.truth, self.predicted, len(self.classes), self.weight)
 
     def among(self, wanted: Array) -> "Pairs":
-        """With these classes in this order, less the rows that involve any other."""
+        """Keep these classes in this order, and drop the rows that involve any other."""
         truth, predicted = (
             Labels(codes, self.classes).recode(wanted) for codes in (self.truth, self.predicted)
         )
@@ -142,7 +140,7 @@ class Sets:
 Decisions = Tables | Pairs | Sets
 
 
-def _read_sets(truth: Indicators, predicted: Indicators, sample_weight: Values | None) -> Sets:
+def _read_sets(truth: Indicators, predicted: Indicators, sample_weight: ArrayLike | None) -> Sets:
     check_same_shape(truth, predicted, Y_PRED)
     if isinstance(truth, np.ndarray) != isinstance(predicted, np.ndarray):
         sparse = type(predicted if isinstance(truth, np.ndarray) else truth)
@@ -151,13 +149,11 @@ def _read_sets(truth: Indicators, predicted: Indicators, sample_weight: Values |
 
 
 def read_decisions(
-    y_true: Values,
-    y_pred: Values,
-    sample_weight: Values | None,
+    y_true: Target,
+    y_pred: Target,
+    sample_weight: ArrayLike | None,
     origins: tuple[Origin, Origin] = (Y_TRUE, Y_PRED),
-) -> Decisions:
-    if type(y_true) is Tables:
-        return y_true
+) -> Pairs | Sets:
     first, second = origins
     truth, predicted = read_target(y_true, first), read_target(y_pred, second)
     if isinstance(truth, Labels) != isinstance(predicted, Labels):
@@ -170,11 +166,11 @@ def read_decisions(
         return _read_sets(truth, predicted, sample_weight)
     same_length(len(truth.codes), second, len(predicted.codes), first)
     weight = weights_for(len(truth.codes), sample_weight, first)
-    own, other = truth.classes, predicted.classes
-    if own.dtype == other.dtype and own.tobytes() == other.tobytes():
-        return Pairs(truth.codes, predicted.codes, own, own, weight)
+    classes, others = truth.classes, predicted.classes
+    if classes.dtype == others.dtype and classes.tobytes() == others.tobytes():
+        return Pairs(truth.codes, predicted.codes, classes, classes, weight)
     classes = shared_classes({first.name: truth, second.name: predicted})
-    return Pairs(truth.recode(classes), predicted.recode(classes), classes, own, weight)
+    return Pairs(truth.recode(classes), predicted.recode(classes), classes, truth.classes, weight)
 
 
 def single_label(decisions: Decisions, what: str) -> Tables | Pairs:
@@ -184,7 +180,7 @@ def single_label(decisions: Decisions, what: str) -> Tables | Pairs:
     return decisions
 
 
-def wanted_labels(decisions: Decisions, labels: Values | None) -> Array | None:
+def wanted_labels(decisions: Decisions, labels: ArrayLike | None) -> Array | None:
     """The `labels` argument in its own order. With a column per label, they are positions."""
     if labels is None:
         return None
@@ -208,7 +204,7 @@ def counts_of(decisions: Decisions, wanted: Array | None) -> ClassCounts:
 
 
 def pick(counts: ClassCounts, at: Array) -> ClassCounts:
-    """The classes at these positions. `GAP` is one that no row has or is predicted to have."""
+    """The classes at these positions. `GAP` stands for a class that is not in the data."""
     picked, absent = counts[..., at], at == GAP
     if not np.count_nonzero(absent):
         return picked

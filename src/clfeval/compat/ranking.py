@@ -1,34 +1,36 @@
 """Metrics of the order that scores put the rows in."""
 
-from collections.abc import Callable
 from math import nan
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from clfeval.compat.arguments import (
     Y_SCORE,
     Y_TRUE,
     Label,
-    Values,
+    Score,
+    Target,
     check_number,
-    or_else,
     plain,
     positive_code,
-    read_classes,
+    read_scored,
     scores_for,
     single_scores,
     weights_for,
 )
-from clfeval.compat.targets import check_same_shape, column_codes, dense, read_target, row_count
-from clfeval.core.arrays import Array, Floats, dot, ratio
+from clfeval.compat.targets import read_target, row_count, true_columns
+from clfeval.compat.undefined import or_else
+from clfeval.core.arrays import Array, Floats, dot
 from clfeval.core.blockwise import fill, gather, totals
 from clfeval.core.errors import InputError, check_choice
 from clfeval.core.scores import Scores
 from clfeval.io.labels import Labels
 from clfeval.io.score_kinds import off_one
+from clfeval.metrics.averages import known_mean
 from clfeval.metrics.declaration import Metric
-from clfeval.metrics.ranking import average_precision, gini, ks, partial_auc, roc_auc
+from clfeval.metrics.ranking import average_precision, gini, ks, partial_auc, roc_auc, roc_auc_ovo
 from clfeval.summaries.narrowing import rank_near_widest_gap
 from clfeval.summaries.ranking import Ranking
 from clfeval.summaries.score_tables import map_columns, rank_rows
@@ -40,26 +42,16 @@ _AVERAGES = ("macro", "micro", "weighted", "samples", None)
 
 
 def read_ranking(
-    y_true: Values, y_score: Values, pos_label: Label | None, sample_weight: Values | None
+    y_true: ArrayLike, y_score: ArrayLike, pos_label: Label | None, sample_weight: ArrayLike | None
 ) -> Ranking:
     """One class against all the others."""
-    truth = read_classes(y_true, Y_TRUE)
-    return _rank_class(truth, positive_code(truth.classes, pos_label), y_score, sample_weight)
+    truth, scores, weight = read_scored(y_true, y_score, sample_weight)
+    positive = truth.is_class(positive_code(truth.classes, pos_label))
+    return rank(single_scores(scores), positive, weight)
 
 
-def _rank_class(
-    truth: Labels,
-    code: int,
-    y_score: Values,
-    sample_weight: Values | None,
-    how: Callable[[Scores, Array, Array | None], Ranking] = rank,
-) -> Ranking:
-    rows = len(truth.codes)
-    scores = single_scores(scores_for(rows, y_score))
-    return how(scores, truth.is_class(code), weights_for(rows, sample_weight))
-
-
-def _defined(value: Floats, metric: Metric, substitute: float = nan) -> Any:
+def _defined(value: Floats, metric: Metric, substitute: float = nan) -> Score:
+    """The value, with `substitute` and a warning where it is NaN."""
     if type(value) is np.float64 and value == value:
         return float(value)
     why = f"{metric.title} is undefined where {metric.undefined}, and is taken as {substitute}"
@@ -67,74 +59,182 @@ def _defined(value: Floats, metric: Metric, substitute: float = nan) -> Any:
 
 
 def gini_score(
-    y_true: Values,
-    y_score: Values,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
     *,
     pos_label: Label | None = None,
-    sample_weight: Values | None = None,
+    sample_weight: ArrayLike | None = None,
 ) -> float:
-    """2 AUC - 1. Labels other than 0/1, -1/1 and booleans need `pos_label`."""
-    value: float = _defined(gini(read_ranking(y_true, y_score, pos_label, sample_weight)), gini)
-    return value
+    """Gini coefficient, or accuracy ratio: 2 AUC - 1.
+
+    Parameters
+    ----------
+    y_true : array-like
+        The true label of each row.
+    y_score : array-like
+        A score for each row, where higher means more likely positive.
+    pos_label : int, float, bool or str, optional
+        The positive class. It is needed unless the labels are 0/1, -1/1 or booleans.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row. By default every row counts once.
+
+    Returns
+    -------
+    float
+        From -1 to 1, where chance is 0. NaN, with a warning, if only one class occurs.
+
+    Examples
+    --------
+    >>> from clfeval import gini_score
+    >>> y_true = [0, 0, 1, 0, 1]
+    >>> y_score = [0.1, 0.3, 0.6, 0.7, 0.9]
+    >>> round(gini_score(y_true, y_score), 3)
+    0.667
+    """
+    return float(_defined(gini(read_ranking(y_true, y_score, pos_label, sample_weight)), gini))
 
 
 def ks_statistic(
-    y_true: Values,
-    y_score: Values,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
     *,
     pos_label: Label | None = None,
-    sample_weight: Values | None = None,
+    sample_weight: ArrayLike | None = None,
 ) -> float:
-    """The widest gap between two classes' distributions of scores, whichever is positive."""
-    truth = read_classes(y_true, Y_TRUE)
+    """Kolmogorov-Smirnov statistic: the widest gap between two classes' score distributions.
+
+    Parameters
+    ----------
+    y_true : array-like
+        The true label of each row.
+    y_score : array-like
+        A score for each row. Its direction does not matter.
+    pos_label : int, float, bool or str, optional
+        The class to set against the rest. It is needed only with more than two classes.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row. By default every row counts once.
+
+    Returns
+    -------
+    float
+        From 0 to 1, which is best. NaN, with a warning, if only one class occurs.
+
+    Examples
+    --------
+    >>> from clfeval import ks_statistic
+    >>> y_true = [0, 0, 1, 0, 1]
+    >>> y_score = [0.1, 0.3, 0.6, 0.7, 0.9]
+    >>> round(ks_statistic(y_true, y_score), 3)
+    0.667
+    """
+    truth, scores, weight = read_scored(y_true, y_score, sample_weight)
     either = pos_label is None and len(truth.classes) <= 2
     code = 1 if either else positive_code(truth.classes, pos_label)
-    ranking = _rank_class(truth, code, y_score, sample_weight, rank_near_widest_gap)
-    value: float = _defined(ks(ranking), ks)
-    return value
+    ranking = rank_near_widest_gap(single_scores(scores), truth.is_class(code), weight)
+    return float(_defined(ks(ranking), ks))
 
 
 def average_precision_score(
-    y_true: Values,
-    y_score: Values,
+    y_true: Target,
+    y_score: ArrayLike,
     *,
     average: Average = "macro",
     pos_label: Label = 1,
-    sample_weight: Values | None = None,
-) -> Any:
-    """Precision at each positive's score, averaged over the positives; 0 if there are none.
+    sample_weight: ArrayLike | None = None,
+) -> Score:
+    """Mean over the positives of the precision at each one's score.
 
-    With several classes or labels, `y_score` has a column for each, and `average` combines them.
+    This is the area under the precision-recall curve, taken in steps.
+
+    Parameters
+    ----------
+    y_true : array-like or sparse matrix
+        The true label of each row or, for a multilabel task, a 0/1 column per label.
+    y_score : array-like
+        The score of `pos_label`, or a column for each label or class, with classes sorted.
+    average : {"macro", "weighted", "micro", "samples"} or None, default "macro"
+        For several columns: their mean, their mean weighted by positives, all cells pooled, or the
+        mean over rows. None gives a value per column.
+    pos_label : int, float, bool or str, default 1
+        The positive one of two classes.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row. By default every row counts once.
+
+    Returns
+    -------
+    float or ndarray
+        From 0 to 1, or a value per column with `average=None`. With no positives it is 0, with a
+        warning.
+
+    Examples
+    --------
+    >>> from clfeval import average_precision_score
+    >>> y_true = [0, 0, 1, 0, 1]
+    >>> y_score = [0.1, 0.3, 0.6, 0.7, 0.9]
+    >>> round(average_precision_score(y_true, y_score), 3)
+    0.833
     """
     check_choice("average", average, _AVERAGES)
     truth = read_target(y_true, Y_TRUE)
+    rows = row_count(truth)
+    scores, weight = scores_for(rows, y_score), weights_for(rows, sample_weight)
     if isinstance(truth, Labels) and len(truth.classes) <= 2:
         code = positive_code(truth.classes, pos_label)
-        ranking = _rank_class(truth, code, y_score, sample_weight)
+        ranking = rank(single_scores(scores), truth.is_class(code), weight)
         return _defined(average_precision(ranking), average_precision, 0.0)
     if pos_label != 1:
         raise InputError(f"pos_label={pos_label!r} needs two classes. Leave it out")
-    rows = row_count(truth)
-    scores, weight = scores_for(rows, y_score), weights_for(rows, sample_weight)
-    return _averaged(average_precision, _marks(truth, scores, None), scores, weight, average, 0.0)
+    marks = true_columns(truth, None, scores.values, Y_SCORE, strict=True)
+    return _averaged(average_precision, marks, scores, weight, average, 0.0)
 
 
 def roc_auc_score(
-    y_true: Values,
-    y_score: Values,
+    y_true: Target,
+    y_score: ArrayLike,
     *,
     average: Average = "macro",
-    sample_weight: Values | None = None,
+    sample_weight: ArrayLike | None = None,
     max_fpr: float | None = None,
     multi_class: Literal["raise", "ovr", "ovo"] = "raise",
-    labels: Values | None = None,
-) -> Any:
-    """Chance that a positive outscores a negative, ties counting half; NaN with one class.
+    labels: ArrayLike | None = None,
+) -> Score:
+    """Area under the ROC curve: the chance that a positive outscores a negative.
 
-    y_score: the scores of the greater label, or a column for each class or label.
-    max_fpr: take the area up to this false positive rate, rescaled so that chance is 0.5.
-    multi_class: set each class against the rest ("ovr") or against each other one ("ovo").
-    labels: the sorted classes of the columns, if `y_true` lacks some.
+    A tie counts half.
+
+    Parameters
+    ----------
+    y_true : array-like or sparse matrix
+        The true label of each row or, for a multilabel task, a 0/1 column per label.
+    y_score : array-like
+        The score of the greater of two labels, or a column per label. Three classes or more need a
+        column of probabilities each, in sorted order.
+    average : {"macro", "weighted", "micro", "samples"} or None, default "macro"
+        For several columns: their mean, their mean weighted by positives, all cells pooled, or the
+        mean over rows. None gives a value per column.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row. By default every row counts once.
+    max_fpr : float, optional
+        Take the area only up to this false positive rate, rescaled so that chance is 0.5.
+    multi_class : {"raise", "ovr", "ovo"}, default "raise"
+        With three classes or more, set each against the rest ("ovr") or against each other one
+        ("ovo"). "raise" refuses them.
+    labels : array-like, optional
+        The class of each column, sorted. It is needed if some class is absent from `y_true`.
+
+    Returns
+    -------
+    float or ndarray
+        From 0 to 1, or a value per column with `average=None`. With only one class it is NaN, with
+        a warning.
+
+    Examples
+    --------
+    >>> from clfeval import roc_auc_score
+    >>> y_true = [0, 0, 1, 0, 1]
+    >>> y_score = [0.1, 0.3, 0.6, 0.7, 0.9]
+    >>> round(roc_auc_score(y_true, y_score), 3)
+    0.833
     """
     if average != "macro" or multi_class != "raise":
         check_choice("average", average, _AVERAGES)
@@ -147,17 +247,17 @@ def roc_auc_score(
         metric = roc_auc if max_fpr == 1 else partial_auc.given(max_fpr=float(max_fpr))
     truth = read_target(y_true, Y_TRUE)
     rows = row_count(truth)
-    scores = scores_for(rows, y_score)
-    weight = None if sample_weight is None else weights_for(rows, sample_weight)
+    scores, weight = scores_for(rows, y_score), weights_for(rows, sample_weight)
     if type(truth) is Labels:
         if len(truth.classes) <= 2 and scores.values.ndim == 1:
             return _defined(metric(rank(scores, truth.is_class(1), weight)), metric)
         if len(truth.classes) <= 2 and scores.values.size == 2 * rows:
             single_scores(scores)
         _check_multiclass(scores, metric, average, multi_class, weight)
-        if multi_class == "ovo":
-            return _one_vs_one(_marks(truth, scores, labels), scores.values, average == "weighted")
-    return _averaged(metric, _marks(truth, scores, labels), scores, weight, average, nan)
+    marks = true_columns(truth, labels, scores.values, Y_SCORE, strict=True)
+    if type(truth) is Labels and multi_class == "ovo":
+        return _one_vs_one(marks, scores.values, average == "weighted")
+    return _averaged(metric, marks, scores, weight, average, nan)
 
 
 def _check_multiclass(
@@ -181,15 +281,6 @@ def _check_multiclass(
         raise Y_SCORE.fault(stray, "a sum other than 1", "Give probabilities, as a softmax does")
 
 
-def _marks(truth: Any, scores: Scores, labels: Values | None) -> Array:
-    """Each row's column of scores, or else a boolean table as large as theirs."""
-    if isinstance(truth, Labels):
-        columns = scores.values.shape[1] if scores.values.ndim > 1 else 2
-        return column_codes(truth, labels, columns, Y_SCORE, strict=True)
-    check_same_shape(truth, scores.values, Y_SCORE)
-    return dense(truth)
-
-
 def _averaged(
     metric: Metric,
     marks: Array,
@@ -197,7 +288,7 @@ def _averaged(
     weight: Array | None,
     average: Average,
     substitute: float,
-) -> Any:
+) -> Score:
     table = scores.values
     rows, columns = table.shape
 
@@ -219,23 +310,22 @@ def _averaged(
     else:
         values, positives = np.array(map_columns(of_column, table)).T
         shares = positives if average == "weighted" else None
-    values = _defined(values, metric, substitute)
+    values = np.asarray(_defined(values, metric, substitute))
     if average is None:
         return values
     if shares is None:
         return float(values.mean())
-    # What has no weight does not count, even if it is undefined.
-    return (
-        float(dot(np.where(shares > 0, values, 0), shares) / shares.sum())
-        if shares.any()
-        else substitute
-    )
+    if not shares.any():
+        return substitute
+    # A value with no weight does not count, even if it is NaN.
+    return float(dot(np.where(shares > 0, values, 0), shares) / shares.sum())
 
 
-def _one_vs_one(codes: Array, table: Array, by_size: bool) -> Any:
+def _one_vs_one(codes: Array, table: Array, by_size: bool) -> Score:
     """The mean AUC over ordered pairs of the classes that occur, with one sort per class.
 
-    When each other class weighs what its pair does, one against the rest averages those pairs.
+    Each other class gets the total weight that its pair has in the mean. The AUC of one class
+    against the rest is then the mean over that class's pairs.
     """
     sizes = totals(codes, len(codes), table.shape[1]).astype(np.float64)
 
@@ -244,7 +334,7 @@ def _one_vs_one(codes: Array, table: Array, by_size: bool) -> Any:
             return 0.0, 0.0
         per_row = (sizes + sizes[number] if by_size else 1) / np.maximum(sizes, 1)
         ranking = rank(column, codes == number, gather(per_row, codes))
-        return roc_auc(ranking), ranking.negatives
+        return roc_auc_ovo(ranking), ranking.negatives
 
     values, shares = np.array(map_columns(of_column, table)).T
-    return _defined(ratio(dot(values, shares), shares.sum()), roc_auc)
+    return _defined(known_mean(values, shares), roc_auc)

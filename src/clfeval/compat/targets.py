@@ -1,10 +1,19 @@
 """True or predicted labels: one per row, or a table that marks each row's labels."""
 
-from typing import Any, TypeAlias
+from collections.abc import Iterable
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from clfeval.compat.arguments import Values, read_classes, read_label_list, warn
+from clfeval.compat.arguments import (
+    USUAL_CODINGS,
+    Target,
+    class_count,
+    read_classes,
+    read_label_list,
+)
+from clfeval.compat.undefined import warn
 from clfeval.core.arrays import Array
 from clfeval.core.errors import InputError, listing
 from clfeval.io.containers import library_of, to_array
@@ -16,7 +25,7 @@ from clfeval.io.origin import Origin
 Indicators: TypeAlias = Any
 
 
-def read_target(values: Values, origin: Origin) -> Labels | Indicators:
+def read_target(values: Target, origin: Origin) -> Labels | Indicators:
     """Indicators if there are several columns, otherwise one label per row."""
     if type(values) is np.ndarray and values.ndim == 1:
         return read_classes(values, origin)
@@ -29,7 +38,7 @@ def read_target(values: Values, origin: Origin) -> Labels | Indicators:
     return read_classes(values, origin)
 
 
-def read_indicators(values: Values, origin: Origin) -> Array:
+def read_indicators(values: Target, origin: Origin) -> Array:
     """A dense boolean table, for use beside a table of scores."""
     if hasattr(values, "tocsr"):
         return dense(_read_sparse(values, origin))
@@ -47,13 +56,13 @@ def dense(table: Indicators) -> Array:
     return table if isinstance(table, np.ndarray) else np.asarray(table.toarray())
 
 
-def _is_arrow_column(values: Values) -> bool:
+def _is_arrow_column(values: Target) -> bool:
     return library_of(values) == "pyarrow" and not hasattr(values, "columns")
 
 
-def _not_indicators(found: Any, origin: Origin) -> InputError:
+def _not_indicators(marks: Iterable[object], origin: Origin) -> InputError:
     return InputError(
-        f"{origin.name} has several columns and holds {listing(found)}. Give 0 or 1 for each "
+        f"{origin.name} has several columns and holds {listing(marks)}. Give 0 or 1 for each "
         "label, or one column of labels"
     )
 
@@ -61,15 +70,15 @@ def _not_indicators(found: Any, origin: Origin) -> InputError:
 def _read_dense(table: Array, origin: Origin) -> Array:
     if table.dtype.kind == "b":
         return table
-    order: Any = "F" if table.flags.f_contiguous else "C"
+    order: Literal["F", "C"] = "F" if table.flags.f_contiguous else "C"
     cells = encode(table.ravel(order), origin)
     if cells.has_gaps:
         gaps = (cells.codes == GAP).reshape(table.shape, order=order)
         raise origin.fault(gaps, "no value", FILL_OR_REMOVE)
-    found = cells.classes.tolist()
-    if found not in ([0, 1], [-1, 1], [0], [1], [-1]):
-        raise _not_indicators(found, origin)
-    return cells.is_class(found.index(1) if 1 in found else GAP).reshape(table.shape, order=order)
+    marks = cells.classes.tolist()
+    if marks not in USUAL_CODINGS:
+        raise _not_indicators(marks, origin)
+    return cells.is_class(marks.index(1) if 1 in marks else GAP).reshape(table.shape, order=order)
 
 
 def _read_sparse(values: Any, origin: Origin) -> Indicators:
@@ -89,15 +98,19 @@ def _read_sparse(values: Any, origin: Origin) -> Indicators:
     return type(table)((ones, table.indices, table.indptr), table.shape)
 
 
-def column_codes(
-    truth: Labels, labels: Values | None, columns: int, origin: Origin, *, strict: bool
+def true_columns(
+    truth: Labels | Indicators, labels: ArrayLike | None, table: Array, origin: Origin, strict: bool
 ) -> Array:
-    """Each row's column among class scores, which stand in the sorted order of the classes.
+    """The column of each row's true class in a table of scores; for multilabel input, booleans.
 
+    The columns stand in the sorted order of the classes, and a single one is for the second.
     `labels` in another order suggest that the columns are too: an error if `strict`, else a
     warning.
     """
-    classes, codes, source = truth.classes, truth.codes, "y_true"
+    if not isinstance(truth, Labels):
+        check_same_shape(truth, table, origin)
+        return dense(truth)
+    classes, codes, source, columns = truth.classes, truth.codes, "y_true", class_count(table)
     if labels is not None:
         listed = read_label_list(labels, truth.classes)
         if (listed.codes[1:] < listed.codes[:-1]).any():
@@ -120,7 +133,7 @@ def column_codes(
     return codes
 
 
-def check_same_shape(truth: Indicators, other: Any, origin: Origin) -> None:
+def check_same_shape(truth: Indicators, other: Indicators, origin: Origin) -> None:
     if truth.shape != other.shape:
         raise InputError(
             f"y_true has the shape {truth.shape} but {origin.name} has {other.shape}. Give both "

@@ -2,62 +2,19 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from clfeval.analyses.ranking.points import threshold_counts
-from clfeval.compat import agreement, imbalanced, matrices, per_class
-from clfeval.compat.arguments import (
-    Y_TRUE,
-    Values,
-    read_classes,
-    scores_for,
-    single_scores,
-    weights_for,
-)
+from clfeval.compat.arguments import read_scored, single_scores
 from clfeval.compat.decisions import Tables
+from clfeval.compat.sweep import Scorer, table_scorer
 from clfeval.core.arrays import Array
 from clfeval.core.errors import InputError, listing
 from clfeval.core.threads import BLOCK, blocks
 from clfeval.summaries.counts import Counts
 from clfeval.summaries.sorted_rows import rank
-
-# The functions that take `Tables` in place of rows.
-_SWEPT = (
-    agreement.accuracy_score,
-    agreement.balanced_accuracy_score,
-    agreement.class_likelihood_ratios,
-    agreement.cohen_kappa_score,
-    agreement.hamming_loss,
-    agreement.matthews_corrcoef,
-    agreement.zero_one_loss,
-    imbalanced.geometric_mean_score,
-    imbalanced.macro_averaged_mean_absolute_error,
-    imbalanced.sensitivity_score,
-    imbalanced.sensitivity_specificity_support,
-    imbalanced.specificity_score,
-    matrices.confusion_matrix,
-    matrices.multilabel_confusion_matrix,
-    per_class.f1_score,
-    per_class.fbeta_score,
-    per_class.jaccard_score,
-    per_class.npv_score,
-    per_class.precision_recall_fscore_support,
-    per_class.precision_score,
-    per_class.recall_score,
-)
-
-
-def _takes_tables(metric: Any) -> bool:
-    # Another's wrapper may change the rows or the result, whatever name it borrows.
-    if type(metric) is partial:
-        own = not metric.args and "sample_weight" not in metric.keywords
-        return own and _takes_tables(metric.func)
-    wrapper, inner = getattr(metric, "tilts", (None, None))
-    if wrapper is metric:
-        return _takes_tables(inner)
-    return any(metric is each for each in _SWEPT)
 
 
 def _coding(classes: Array) -> Array:
@@ -71,55 +28,82 @@ def _coding(classes: Array) -> Array:
     )
 
 
-def _sweep(measure: Callable[..., Any], counts: Counts, tables: Callable[[Array], Tables]) -> Array:
+def _sweep(score_tables: Scorer, counts: Counts, tables: Callable[[Array], Tables]) -> Array:
     def at_thresholds(at: slice) -> Array:
         tp, fp, fn, tn = counts[at]
         # Thresholds stay contiguous, which keeps sums over the two classes fast.
-        found = measure(tables(np.array([[tn, fp], [fn, tp]]).transpose(2, 0, 1)), None)
-        if not isinstance(found, tuple):
-            return np.asarray(found)
-        return np.stack([np.full(len(tp), None) if each is None else each for each in found], 1)
+        values = score_tables(tables(np.array([[tn, fp], [fn, tp]]).transpose(2, 0, 1)))
+        if not isinstance(values, tuple):
+            return np.asarray(values)
+        return np.stack([np.full(len(tp), None) if part is None else part for part in values], 1)
 
     return np.concatenate([at_thresholds(at) for at in blocks(len(counts.tp), BLOCK // 4)])
 
 
 def metric_at_thresholds(
-    y_true: Values,
-    y_score: Values,
-    metric_func: Callable[..., Any],
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    metric_func: Scorer,
     *,
-    sample_weight: Values | None = None,
-    metric_params: Mapping[str, Any] | None = None,
+    sample_weight: ArrayLike | None = None,
+    metric_params: Mapping[str, object] | None = None,
 ) -> tuple[Array, Array]:
-    """`metric_func(y_true, y_score >= threshold)` at each distinct score, and those falling scores.
+    """Any metric of predicted labels, with each distinct score as the threshold.
 
-    `y_true` holds 0/1, -1/1 or booleans, and the predictions are coded likewise. This library's
-    metrics of labels cost one sort in all; any other function is called once per threshold.
+    Parameters
+    ----------
+    y_true : array-like
+        The true labels, as 0/1, -1/1 or booleans. The predictions are coded likewise.
+    y_score : array-like
+        A score for each row, where higher means more likely positive.
+    metric_func : callable
+        A function of `(y_true, y_pred)`. clfeval's own cost one sort in all; any other is called
+        once per threshold.
+    sample_weight : array-like, optional
+        A weight of 0 or more for each row. By default every row counts once.
+    metric_params : dict, optional
+        Further keywords for `metric_func`.
+
+    Returns
+    -------
+    values : ndarray
+        The metric, with the thresholds on the first axis.
+    thresholds : ndarray
+        The scores from highest to lowest. A row at or above one is positive.
+
+    Examples
+    --------
+    >>> from clfeval import f1_score, metric_at_thresholds
+    >>> y_true = [0, 0, 1, 0, 1]
+    >>> y_score = [0.1, 0.3, 0.6, 0.7, 0.9]
+    >>> values, thresholds = metric_at_thresholds(y_true, y_score, f1_score)
+    >>> values.round(2)
+    array([0.67, 0.5 , 0.8 , 0.67, 0.57])
+    >>> float(thresholds[values.argmax()])
+    0.6
     """
     if not callable(metric_func):
         raise InputError(
             f"metric_func={metric_func!r} is not a function. Give one, such as f1_score"
         )
-    truth = read_classes(y_true, Y_TRUE)
-    rows, pair, options = len(truth.codes), _coding(truth.classes), dict(metric_params or {})
-    scores, weight = single_scores(scores_for(rows, y_score)), weights_for(rows, sample_weight)
+    truth, scores, weight = read_scored(y_true, y_score, sample_weight)
+    pair, options = _coding(truth.classes), dict(metric_params or {})
     positive = truth.recode(pair) == 1
-    thresholds, counts = threshold_counts(rank(scores, positive, weight))
+    thresholds, counts = threshold_counts(rank(single_scores(scores), positive, weight))
     values, kept = [], np.s_[:] if weight is None else weight > 0
     actual = pair[positive[kept].view(np.uint8)]
-    swept = 0
-    if _takes_tables(metric_func) and "sample_weight" not in options:
-        # With no negatives, the last threshold leaves just one class in sight.
-        swept = len(thresholds) - (not counts.fp[-1])
-    if swept:
-        tables = partial(
-            Tables, classes=pair, true_classes=truth.classes, weighted=weight is not None
-        )
-        values.append(_sweep(partial(metric_func, **options), counts[:swept], tables))
+    score_tables = None if "sample_weight" in options else table_scorer(metric_func)
+    # With no negatives, the last threshold leaves one class, so its table is not 2 by 2.
+    two_by_two = len(thresholds) if counts.fp[-1] else len(thresholds) - 1
+    swept = two_by_two if score_tables else 0
+    if score_tables and swept:
+        weighted = weight is not None
+        tables = partial(Tables, classes=pair, true_classes=truth.classes, weighted=weighted)
+        values.append(_sweep(partial(score_tables, **options), counts[:swept], tables))
     if weight is not None:
         options["sample_weight"] = weight[kept]
     if swept < len(thresholds):
-        own = scores.values[kept]
-        flagged = ((own >= threshold).view(np.uint8) for threshold in thresholds[swept:])
-        values.append(np.array([metric_func(actual, pair[each], **options) for each in flagged]))
+        kept_scores = scores.values[kept]
+        predictions = (pair[(kept_scores >= cut).view(np.uint8)] for cut in thresholds[swept:])
+        values.append(np.array([metric_func(actual, y_pred, **options) for y_pred in predictions]))
     return np.concatenate(values), thresholds
