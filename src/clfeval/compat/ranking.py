@@ -22,13 +22,12 @@ from clfeval.compat.arguments import (
 )
 from clfeval.compat.targets import read_target, row_count, true_columns
 from clfeval.compat.undefined import or_else
-from clfeval.core.arrays import Array, Floats, dot
+from clfeval.core.arrays import Array, Floats, dot, ratio
 from clfeval.core.blockwise import fill, gather, totals
 from clfeval.core.errors import InputError, check_choice
 from clfeval.core.scores import Scores
 from clfeval.io.labels import Labels
 from clfeval.io.score_kinds import off_one
-from clfeval.metrics.averages import known_mean
 from clfeval.metrics.declaration import Metric
 from clfeval.metrics.ranking import average_precision, gini, ks, partial_auc, roc_auc, roc_auc_ovo
 from clfeval.summaries.narrowing import rank_near_widest_gap
@@ -337,4 +336,4 @@ def _one_vs_one(codes: Array, table: Array, by_size: bool) -> Score:
         return roc_auc_ovo(ranking), ranking.negatives
 
     values, shares = np.array(map_columns(of_column, table)).T
-    return _defined(known_mean(values, shares), roc_auc)
+    return _defined(ratio(dot(values, shares), shares.sum()), roc_auc)
