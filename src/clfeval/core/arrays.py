@@ -20,7 +20,7 @@ _TINY = np.finfo(np.float64).tiny
 
 
 def ratio(top: Floats, bottom: Floats) -> Floats:
-    """Divide, giving NaN and no warning where the bottom is zero."""
+    """Divide, giving NaN and no warning where the denominator is zero."""
     if isinstance(bottom, np.ndarray):
         zero = bottom == 0
         with np.errstate(invalid="ignore"):
@@ -29,7 +29,7 @@ def ratio(top: Floats, bottom: Floats) -> Floats:
 
 
 def ratio_or_zero(top: Floats, bottom: Floats) -> Floats:
-    """Divide where a zero bottom implies a zero top, as in an empty cell, giving zero there."""
+    """Divide, with 0 / 0 = 0. The numerator must be zero wherever the denominator is."""
     return top / np.maximum(bottom, _TINY)
 
 
@@ -43,16 +43,21 @@ def dot(left: Array, right: Array) -> Floats:
 def sums_before(values: Array) -> Array:
     """Running sums along the last axis, from 0 to the total.
 
-    Flags and bytes are summed as integers, which NumPy does many times faster than floats.
+    Booleans and bytes are summed as integers, which NumPy does many times faster than floats.
     """
     *lead, size = values.shape
-    whole = np.int32 if size < 1 << 23 else np.int64
-    sums = np.empty((*lead, size + 1), whole if values.itemsize == 1 else np.float64)
+    integer_type = np.int32 if size < 1 << 23 else np.int64
+    sums = np.empty((*lead, size + 1), integer_type if values.itemsize == 1 else np.float64)
     sums[..., 0], sums[..., 1:] = 0, values
     return sums.cumsum(axis=-1, dtype=sums.dtype, out=sums)
 
 
-def index_type(size: int) -> type[np.signedinteger[Any]]:
+def concatenated_ranges(starts: Array, sizes: Array) -> Array:
+    """`range(start, start + size)` for each pair, end to end."""
+    return np.asarray(np.arange(sizes.sum()) + (starts - sizes.cumsum() + sizes).repeat(sizes))
+
+
+def index_type(size: int) -> type[np.signedinteger]:
     """The narrowest signed type that holds -1 to `size`."""
     if size < 2**15:
         return np.int8 if size < 2**7 else np.int16
@@ -66,14 +71,14 @@ class cached(Generic[T]):
         self.compute = compute
         self.__doc__ = compute.__doc__
 
-    def __get__(self, instance: Any, owner: Any = None) -> T:
+    def __get__(self, instance: object, owner: type | None = None) -> T:
         if instance is None:
             return self  # type: ignore[return-value]
         value = instance.__dict__[self.compute.__name__] = self.compute(instance)
         return value
 
 
-def comparable(threshold: Floats, dtype: np.dtype[Any]) -> Floats:
+def comparable(threshold: Floats, dtype: np.dtype[np.generic]) -> Floats:
     """A threshold rounded to a floating score's type, so that float32 0.7 passes 0.7."""
     with np.errstate(over="ignore"):
         return np.asarray(threshold, dtype if dtype.kind == "f" else None)

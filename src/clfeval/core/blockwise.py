@@ -1,16 +1,15 @@
 """Common passes over long arrays, done in blocks and threads."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
-from clfeval.core.arrays import Array
+from clfeval.core.arrays import Array, Floats
 from clfeval.core.threads import BLOCK, LONG_BLOCK, block_map, rows_per_block
 
 
-def extremes(values: Array) -> tuple[Any, Any]:
+def extremes(values: Array) -> tuple[Floats, Floats]:
     """The least and greatest value; NaN if there is one."""
     if values.size <= BLOCK:
         if values.size > 4096:
@@ -18,8 +17,8 @@ def extremes(values: Array) -> tuple[Any, Any]:
         # On short arrays these calls cost a third of min() and max().
         return values.item(values.argmin()), values.item(values.argmax())
     size = rows_per_block(values.size // len(values), LONG_BLOCK)
-    found = np.array(block_map(lambda at: (values[at].min(), values[at].max()), len(values), size))
-    return found.min(), found.max()
+    ends = block_map(lambda block: (values[block].min(), values[block].max()), len(values), size)
+    return np.min(ends), np.max(ends)
 
 
 def fill(
@@ -31,8 +30,8 @@ def fill(
         return compute(slice(0, rows)).astype(dtype, copy=False)
     out = np.empty(rows, dtype)
 
-    def put(at: slice) -> None:
-        out[at] = compute(at)
+    def put(block: slice) -> None:
+        out[block] = compute(block)
 
     block_map(put, rows, size)
     return out
@@ -40,7 +39,7 @@ def fill(
 
 def gather(values: Array, positions: Array) -> Array:
     """`values[positions]` for one-dimensional arrays."""
-    return fill(lambda at: values.take(positions[at]), len(positions), values.dtype)
+    return fill(lambda block: values.take(positions[block]), len(positions), values.dtype)
 
 
 def totals(
@@ -54,11 +53,11 @@ def totals(
     if weight is not None and weight.ndim > 1:
         layers = weight.size // rows
         stacked = read(slice(0, rows)) + size * np.arange(layers)[:, None]
-        found = np.bincount(stacked.ravel(), weight.ravel(), layers * size)
-        return found.reshape(*weight.shape[:-1], size)
+        sums = np.bincount(stacked.ravel(), weight.ravel(), layers * size)
+        return sums.reshape(*weight.shape[:-1], size)
 
-    def count(at: slice) -> Array:
-        return np.bincount(read(at), None if weight is None else weight[at], size)
+    def count(block: slice) -> Array:
+        return np.bincount(read(block), None if weight is None else weight[block], size)
 
     # Blocks far longer than the result keep the partial results small beside the input.
     first, *others = block_map(count, rows, max(BLOCK, 16 * size))

@@ -1,4 +1,4 @@
-"""Users' text, made to stay text in a terminal and in Markdown."""
+"""Escaping users' text for a terminal and for Markdown."""
 
 import re
 

@@ -11,9 +11,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
-F = TypeVar("F", bound=Callable[..., Any])
+F = TypeVar("F", bound=Callable[..., object])
 
 _PROCESSES = Path("/proc")
 _POOL_THREAD = re.compile(r"polars-\d+|async-executor.*")
@@ -45,7 +45,7 @@ def needs_polars(function: F) -> F:
     """Mark a public call that runs on Polars' threads."""
 
     @wraps(function)
-    def checked(*args: Any, **keywords: Any) -> Any:
+    def checked(*args: object, **keywords: object) -> object:
         check_polars(f"{function.__name__}()")
         return function(*args, **keywords)
 
@@ -53,7 +53,7 @@ def needs_polars(function: F) -> F:
 
 
 def _threads_of(process: int) -> dict[int, _Thread]:
-    """By id. Empty where the system does not list them."""
+    """A process's threads by id. Empty where the system does not list them."""
     threads = {}
     with suppress(OSError):
         for folder in (_PROCESSES / str(process) / "task").iterdir():

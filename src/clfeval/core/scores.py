@@ -1,10 +1,10 @@
 """Scores, their kinds, and the probabilities and labels that they give."""
 
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from clfeval.core.arrays import Array, comparable, index_type
+from clfeval.core.arrays import Array, Floats, comparable, index_type
 from clfeval.core.blockwise import fill
 from clfeval.core.threads import block_map, rows_per_block
 
@@ -15,8 +15,8 @@ class Scores(NamedTuple):
     """Finite numbers in the type they came in, with the least and the greatest."""
 
     values: Array
-    low: Any
-    high: Any
+    low: Floats
+    high: Floats
 
 
 def to_probabilities(values: Array, kind: ScoreKind) -> Array:
@@ -30,8 +30,8 @@ def to_probabilities(values: Array, kind: ScoreKind) -> Array:
     return np.asarray(np.reciprocal(odds_against, out=odds_against))
 
 
-def passes(scores: Array, threshold: Any, lower: bool = False) -> Array:
-    """True where a score is called positive: at the threshold or beyond it."""
+def passes(scores: Array, threshold: Floats, lower: bool = False) -> Array:
+    """True where a score is predicted positive: at the threshold or beyond it."""
     cut = comparable(threshold, scores.dtype)
     return np.asarray(scores <= cut if lower else scores >= cut)
 
@@ -40,7 +40,7 @@ def best_class(scores: Array, lower: bool = False) -> Array:
     """Each row's best-scored class; the first of those that tie."""
     choose = np.argmin if lower else np.argmax
     rows, classes = scores.shape
-    return fill(lambda at: choose(scores[at], axis=1), rows, index_type(classes), classes)
+    return fill(lambda block: choose(scores[block], axis=1), rows, index_type(classes), classes)
 
 
 def class_log_odds(logits: Array) -> Array:
@@ -50,15 +50,15 @@ def class_log_odds(logits: Array) -> Array:
     """
     out = np.empty(logits.shape)
 
-    def convert(at: slice) -> None:
-        # In one layout, since the last bit of a row's sum depends on it.
-        largest = logits[at].max(axis=1, keepdims=True)
-        shifted = np.subtract(logits[at], largest, dtype=np.float64, order="C")
+    def convert(block: slice) -> None:
+        # Always in C order, since the last bit of a row's sum depends on the memory layout.
+        largest = logits[block].max(axis=1, keepdims=True)
+        shifted = np.subtract(logits[block], largest, dtype=np.float64, order="C")
         odds, top = np.exp(shifted), shifted == 0
         below = np.where(top, 0, odds).sum(axis=1, keepdims=True)
         tops = top.sum(axis=1, keepdims=True)
         rest = np.where(top, below + (tops - 1), below + tops - odds)
-        out[at] = shifted - np.log(np.maximum(rest, np.finfo(np.float64).tiny))
+        out[block] = shifted - np.log(np.maximum(rest, np.finfo(np.float64).tiny))
 
     block_map(convert, len(logits), rows_per_block(logits.shape[1]))
     return out

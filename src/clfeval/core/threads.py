@@ -21,7 +21,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 BLOCK = 1 << 16
-# For passes so light that, in shorter blocks, threads would spend their time queueing for Python.
+# For passes so light that, in shorter blocks, threads would mostly wait for the GIL.
 LONG_BLOCK = 4 * BLOCK
 # Waking a thread costs about as much as a pass over this many blocks.
 _FEW_BLOCKS = 4
@@ -34,8 +34,8 @@ if hasattr(os, "register_at_fork"):
 
 @cache
 def _keep_freed_blocks() -> None:
-    # glibc hands freed blocks back to the system, to be faulted in again for the next, until it has
-    # once freed something this large. That can triple the time of a pass. No page of it is touched.
+    # glibc returns freed memory to the system, and the page faults that follow can triple the time
+    # of a pass. Freeing one array this large raises its mmap threshold. No page is touched.
     np.empty(24 << 20, np.uint8)
 
 

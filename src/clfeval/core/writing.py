@@ -1,4 +1,4 @@
-"""Outputs: files are replaced whole or not at all, streams are added to, inputs are kept."""
+"""Writing output: files are replaced atomically, streams appended to, inputs never replaced."""
 
 import os
 import re

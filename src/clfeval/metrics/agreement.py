@@ -7,7 +7,7 @@ import numpy as np
 from clfeval.core.arrays import Array, Floats, ratio
 from clfeval.metrics.averages import class_mean
 from clfeval.metrics.declaration import metric
-from clfeval.metrics.labels import recall
+from clfeval.metrics.labels import NO_ROWS, ONE_CLASS, recall
 from clfeval.summaries.counts import Counts
 
 _ALL_ALIKE = "truth and predictions are all of one class"
@@ -18,7 +18,7 @@ _ALL_ALIKE = "truth and predictions are all of one class"
     better="higher",
     interval="wilson",
     whole_task=True,
-    undefined="there are no rows",
+    undefined=NO_ROWS,
     traits=["rows_right"],
 )
 def accuracy(counts: Counts) -> Floats:
@@ -32,7 +32,7 @@ def accuracy(counts: Counts) -> Floats:
     interval="wilson",
     aliases=["error_rate"],
     whole_task=True,
-    undefined="there are no rows",
+    undefined=NO_ROWS,
     traits=["pools_labels"],
 )
 def hamming_loss(counts: Counts) -> Floats:
@@ -49,7 +49,7 @@ def _if_several_classes(counts: Counts, value: Floats) -> Floats:
     better="higher",
     interval="score",
     whole_task=True,
-    undefined="only one class occurs",
+    undefined=ONE_CLASS,
 )
 def balanced_accuracy(counts: Counts) -> Floats:
     """Mean recall of the classes that occur: (TPR + TNR) / 2 for two."""
@@ -63,7 +63,7 @@ def balanced_accuracy(counts: Counts) -> Floats:
     aliases=["gmean"],
     title="G-mean",
     whole_task=True,
-    undefined="only one class occurs",
+    undefined=ONE_CLASS,
     source="Kubat and Matwin 1997",
 )
 def g_mean(counts: Counts) -> Floats:

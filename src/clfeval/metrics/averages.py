@@ -1,4 +1,4 @@
-"""Averages over the classes that occur in the truth, where an undefined value is no bonus."""
+"""Averages over the classes that occur in the truth, where an undefined value counts as failure."""
 
 from collections.abc import Callable
 from math import isfinite, nan
@@ -39,7 +39,7 @@ def class_average(counts: Counts, metric: Metric) -> Floats:
         return metric(micro_counts(counts))
 
     def share(one: Counts, values: Floats) -> Floats:
-        # A class that every row is of has no specificity, whatever the model does.
+        # A class that has all the rows has no specificity, whatever the model does.
         counted = (one.positives.real > 0) & ((one.negatives.real > 0) | ~np.isnan(values))
         return counted * (one.positives if metric.average == "weighted" else 1.0)
 

@@ -9,9 +9,8 @@ from math import inf
 import numpy as np
 
 from clfeval.core.arrays import Array, Floats, dot, ratio
-from clfeval.metrics.calibration import NO_ROWS
 from clfeval.metrics.declaration import Influence, metric
-from clfeval.metrics.labels import ONE_CLASS
+from clfeval.metrics.labels import NO_ROWS, ONE_CLASS
 from clfeval.summaries.fits.isotonic import isotonic_blocks
 from clfeval.summaries.rank_block import RankBlock
 from clfeval.summaries.ranking import Ranking
@@ -39,15 +38,12 @@ def _base_rate(ranking: Ranking) -> Floats:
 
 def _uncertainty_influence(ranking: Ranking) -> Influence:
     value = brier_uncertainty(ranking)
-    of_pos, of_neg = (ratio(each - value, ranking.total) for each in _losses(_base_rate(ranking)))
+    of_pos, of_neg = (ratio(loss - value, ranking.total) for loss in _losses(_base_rate(ranking)))
 
-    def influence(block: RankBlock) -> tuple[Array, Array]:
-        shape = block.pos.shape
-        return np.broadcast_to(block.pick(of_pos), shape), np.broadcast_to(
-            block.pick(of_neg), shape
-        )
+    def per_cell(block: RankBlock, values: Floats) -> Array:
+        return np.broadcast_to(block.pick(values), block.pos.shape)
 
-    return influence
+    return lambda block: (per_cell(block, of_pos), per_cell(block, of_neg))
 
 
 @metric(
@@ -65,7 +61,7 @@ def brier_uncertainty(ranking: Ranking) -> Floats:
 
 def _skill_influence(ranking: Ranking) -> Influence:
     unit = ratio(ranking.total, ranking.positives * ranking.negatives)
-    levels = [(1 - brier_skill(ranking)) * each for each in _losses(_base_rate(ranking))]
+    levels = [(1 - brier_skill(ranking)) * loss for loss in _losses(_base_rate(ranking))]
 
     def influence(block: RankBlock) -> tuple[Array, Array]:
         pairs = zip(levels, _losses(block.probabilities), strict=True)
@@ -90,19 +86,19 @@ def brier_skill(ranking: Ranking) -> Floats:
 
 
 def _overfit(ranking: Ranking) -> Floats:
-    """What the isotonic fit gains by chance: up to twice the noise in each block's rate.
+    """What the isotonic fit gains by chance: up to twice the noise in each step's rate.
 
     The factor is from simulation; benchmarks/calibration_coverage.py checks it.
     """
-    blocks = ranking.once(isotonic_blocks)
-    noise = blocks.sum(blocks.noise(blocks.rate) / blocks.weight) * ranking.design_effect
+    steps = ranking.once(isotonic_blocks)
+    noise = steps.sum(steps.noise(steps.rate) / steps.weight) * ranking.design_effect
     return ratio(2 * noise, ranking.total)
 
 
 def _miscalibration_influence(ranking: Ranking) -> Influence:
     # The isotonic fit minimises the loss, so its own movement has no first-order effect.
-    blocks, value = ranking.once(isotonic_blocks), brier_miscalibration(ranking)
-    fitted, unit = blocks.spread(blocks.rate), ratio(1.0, ranking.total)
+    steps, value = ranking.once(isotonic_blocks), brier_miscalibration(ranking)
+    fitted, unit = steps.spread(steps.rate), ratio(1.0, ranking.total)
 
     def influence(block: RankBlock) -> tuple[Array, Array]:
         chance, best = block.probabilities, fitted(block)
@@ -126,16 +122,16 @@ def _miscalibration_influence(ranking: Ranking) -> Influence:
 )
 def brier_miscalibration(ranking: Ranking) -> Floats:
     """How much isotonic recalibration on these rows would lower the Brier score."""
-    blocks = ranking.once(isotonic_blocks)
-    best = ratio(blocks.sum(blocks.rate * blocks.neg), ranking.total)
+    steps = ranking.once(isotonic_blocks)
+    best = ratio(steps.sum(steps.rate * steps.neg), ranking.total)
     return np.maximum(_brier(ranking) - best, 0)
 
 
 def _discrimination_influence(ranking: Ranking) -> Influence:
-    blocks = ranking.once(isotonic_blocks)
-    value, total = blocks.pick(brier_discrimination(ranking)), blocks.pick(ranking.total)
-    pairs = zip(_losses(blocks.pick(_base_rate(ranking))), _losses(blocks.rate), strict=True)
-    of_pos, of_neg = (blocks.spread((plain - best - value) / total) for plain, best in pairs)
+    steps = ranking.once(isotonic_blocks)
+    value, total = steps.pick(brier_discrimination(ranking)), steps.pick(ranking.total)
+    pairs = zip(_losses(steps.pick(_base_rate(ranking))), _losses(steps.rate), strict=True)
+    of_pos, of_neg = (steps.spread((plain - best - value) / total) for plain, best in pairs)
     return lambda block: (of_pos(block), of_neg(block))
 
 
@@ -152,6 +148,6 @@ def _discrimination_influence(ranking: Ranking) -> Influence:
 )
 def brier_discrimination(ranking: Ranking) -> Floats:
     """How far the Brier score of the isotonic fit lies below that of the base rate."""
-    blocks = ranking.once(isotonic_blocks)
-    lift = blocks.rate - blocks.pick(_base_rate(ranking))
-    return ratio(blocks.sum(blocks.weight * lift**2), ranking.total)
+    steps = ranking.once(isotonic_blocks)
+    lift = steps.rate - steps.pick(_base_rate(ranking))
+    return ratio(steps.sum(steps.weight * lift**2), ranking.total)

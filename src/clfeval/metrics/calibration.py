@@ -1,4 +1,4 @@
-"""Metrics of whether probabilities mean what they say."""
+"""Calibration: how well probabilities match observed rates."""
 
 from math import inf, pi, sqrt
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from clfeval.core.arrays import Array, Floats, dot, ratio
 from clfeval.metrics.declaration import Influence, metric
+from clfeval.metrics.labels import NO_ROWS
 from clfeval.summaries.fits.binned import uniform_bins
 from clfeval.summaries.fits.lines import FittedLine, fit_shift, fit_slope
 from clfeval.summaries.fits.logistic import expit, is_uncertain, log_odds, picked
@@ -14,7 +15,6 @@ from clfeval.summaries.fits.smooth import SMOOTH_TERMS, fit_smooth
 from clfeval.summaries.rank_block import RankBlock
 from clfeval.summaries.ranking import Ranking
 
-NO_ROWS = "there are no rows"
 # The mean absolute value of a standard normal variable.
 _MEAN_DEVIATION = sqrt(2 / pi)
 
@@ -95,13 +95,13 @@ def calibration_slope(ranking: Ranking) -> Floats:
 
 
 def residual_influence(pools: Pools, slope: Array, level: Array) -> Influence:
-    """`slope * (y - p) + level`, where each pool has a slope and a level of its own."""
+    """`slope * (y - p) + level`, with a slope and a level for each pool."""
     slopes, levels = pools.spread(slope), pools.spread(level)
 
     def influence(block: RankBlock) -> tuple[Array, Array]:
-        own = slopes(block)
-        of_negative = levels(block) - own * block.probabilities
-        return of_negative + own, of_negative
+        cell_slope = slopes(block)
+        of_negative = levels(block) - cell_slope * block.probabilities
+        return of_negative + cell_slope, of_negative
 
     return influence
 
@@ -181,12 +181,12 @@ def _curve_gap_influence(ranking: Ranking) -> Influence:
     leverage = curve.leverage(np.stack([pools.sum(pull * term) for term in curve.basis], axis=-1))
     leverage = np.where(is_uncertain(pools.mean), leverage, 1 - 2 * curve.predicted)
     level, total = np.abs(gap) - pools.pick(ici(ranking)), pools.pick(ranking.total)
-    of_pos, of_neg = (pools.spread((level + leverage * each) / total) for each in curve.residuals())
+    of_pos, of_neg = (pools.spread((level + leverage * side) / total) for side in curve.residuals())
     return lambda block: (of_pos(block), of_neg(block))
 
 
 def _curve_gap_bias(ranking: Ranking) -> Floats:
-    """Each term of the curve lets in one unit of noise; Cauchy-Schwarz bounds the sum."""
+    """Each term of the curve adds one unit of noise; Cauchy-Schwarz bounds the sum."""
     curve = ranking.once(fit_smooth)
     pools = curve.pools
     terms = np.minimum(pools.sum(is_uncertain(pools.mean)), SMOOTH_TERMS)

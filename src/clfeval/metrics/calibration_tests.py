@@ -1,4 +1,4 @@
-"""Tests of the claim that probabilities are true, for rows that the model was not fitted to."""
+"""Hypothesis tests of calibration, for rows that the model was not fitted to."""
 
 import numpy as np
 
@@ -75,7 +75,7 @@ def spiegelhalter_p_value(ranking: Ranking) -> Floats:
 
 
 def _group_influence(ranking: Ranking, *, bins: int = 10) -> Influence:
-    """Each row's residual from its group's own gap."""
+    """Each row's residual, less the mean residual of its bin."""
     groups = ranking.once(quantile_bins, bins)
     unit = np.ones_like(groups.pos) / groups.pick(ranking.total)
     return residual_influence(groups, unit, (groups.mean - groups.rate) * unit)
@@ -104,7 +104,6 @@ def hosmer_lemeshow_p_value(ranking: Ranking, *, bins: int = 10) -> Floats:
         statistic = groups.sum(ratio_or_zero(gap**2, noise)) / ranking.design_effect
     wrong = (groups.mean == 0) & (groups.pos > 0) | (groups.mean == 1) & (groups.neg > 0)
     degrees_of_freedom = groups.sum(noise > 0)
-    chance = np.where(
-        degrees_of_freedom > 0, chdtrc(np.maximum(degrees_of_freedom, 1), statistic), np.nan
-    )
-    return np.where(groups.sum(wrong) > 0, 0.0, chance)[()]
+    p_value = chdtrc(np.maximum(degrees_of_freedom, 1), statistic)
+    p_value = np.where(degrees_of_freedom > 0, p_value, np.nan)
+    return np.where(groups.sum(wrong) > 0, 0.0, p_value)[()]

@@ -4,6 +4,7 @@ from math import inf
 
 from clfeval.core.arrays import Floats, ratio
 from clfeval.metrics.declaration import metric
+from clfeval.metrics.labels import NO_ROWS
 from clfeval.summaries.counts import Counts
 
 
@@ -31,11 +32,7 @@ def tn(counts: Counts) -> Floats:
     return counts.tn
 
 
-@metric(
-    bounds=(0, inf),
-    interval="total",
-    traits=["truth_only"],
-)
+@metric(bounds=(0, inf), interval="total", traits=["truth_only"])
 def support(counts: Counts) -> Floats:
     """Rows that are truly positive: TP + FN."""
     return counts.positives
@@ -45,7 +42,7 @@ def support(counts: Counts) -> Floats:
     bounds=(0, 1),
     interval="wilson",
     aliases=["base_rate"],
-    undefined="there are no rows",
+    undefined=NO_ROWS,
     traits=["truth_only"],
 )
 def prevalence(counts: Counts) -> Floats:

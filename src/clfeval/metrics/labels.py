@@ -6,6 +6,7 @@ from clfeval.core.arrays import Floats, ratio
 from clfeval.metrics.declaration import metric
 from clfeval.summaries.counts import Counts
 
+NO_ROWS = "there are no rows"
 NO_POSITIVES = "there are no positives"
 NO_NEGATIVES = "there are no negatives"
 ONE_CLASS = "only one class occurs"
@@ -123,13 +124,13 @@ def jaccard(counts: Counts) -> Floats:
 )
 def iba(counts: Counts, *, alpha: float = 0.1) -> Floats:
     """Squared G-mean, tilted toward recall: (1 + 0.1 (TPR - TNR)) TPR TNR."""
-    found, cleared = recall(counts), specificity(counts)
-    return tilt(found * cleared, found, cleared, alpha)
+    tpr, tnr = recall(counts), specificity(counts)
+    return tilt(tpr * tnr, tpr, tnr, alpha)
 
 
-def tilt(score: Floats, found: Floats, cleared: Floats, alpha: float) -> Floats:
+def tilt(score: Floats, tpr: Floats, tnr: Floats, alpha: float) -> Floats:
     """Any score, weighted by how far recall exceeds specificity."""
-    return (1 + alpha * (found - cleared)) * score
+    return (1 + alpha * (tpr - tnr)) * score
 
 
 @metric(
@@ -182,7 +183,7 @@ def diagnostic_odds_ratio(counts: Counts) -> Floats:
     return ratio(counts.tp * counts.tn, counts.fp * counts.fn)
 
 
-@metric(bounds=(0, 1), interval="wilson", undefined="there are no rows")
+@metric(bounds=(0, 1), interval="wilson", undefined=NO_ROWS)
 def queue_rate(counts: Counts) -> Floats:
     """Share of rows predicted positive: (TP + FP) / N."""
     return ratio(counts.flagged, counts.total)

@@ -75,9 +75,9 @@ def log_loss(rows: Rows, *, clip: float = EPSILON) -> Floats:
 )
 def top_k_accuracy(rows: Rows, *, k: int, last_wins_ties: bool = False) -> Floats:
     """Share of rows whose true class is among the k best scored; the first class wins a tie."""
-    own = own_score(rows)[:, None]
-    ahead = np.einsum("ij->i", (rows.score > own).view(np.uint8), dtype=np.int32)
-    tied = rows.score == own
+    true_score = own_score(rows)[:, None]
+    ahead = np.einsum("ij->i", (rows.score > true_score).view(np.uint8), dtype=np.int32)
+    tied = rows.score == true_score
     if np.count_nonzero(tied) > len(tied):
         column, truth = np.arange(tied.shape[1]), rows.truth[:, None]
         ahead += (tied & (column > truth if last_wins_ties else column < truth)).sum(axis=1)

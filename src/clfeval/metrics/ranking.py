@@ -15,10 +15,10 @@ def _placements(ranking: Ranking, scale: float = 1.0) -> Influence:
     per_pair = ratio(scale, ranking.positives * ranking.negatives)
 
     def influence(block: RankBlock) -> tuple[Array, Array]:
-        own, unit = block.pick(area), block.pick(per_pair)
+        auc, unit = block.pick(area), block.pick(per_pair)
         return (
-            (block.neg / 2 - block.fp + (1 - own) * block.negatives) * unit,
-            (block.tp - block.pos / 2 - own * block.positives) * unit,
+            (block.neg / 2 - block.fp + (1 - auc) * block.negatives) * unit,
+            (block.tp - block.pos / 2 - auc * block.positives) * unit,
         )
 
     return influence
@@ -74,7 +74,7 @@ def gini(ranking: Ranking) -> Floats:
 )
 def roc_auc_ovo(ranking: Ranking) -> Floats:
     """Mean ROC AUC over all ordered pairs of classes that occur."""
-    # With the classes weighted alike, one against the rest averages that class's pairs.
+    # With the classes weighted equally, one-vs-rest AUC is the mean over that class's pairs.
     return roc_auc(ranking)
 
 
@@ -89,24 +89,24 @@ def _partial_pairs(block: RankBlock, max_fpr: float) -> Floats:
     return dot(inside, block.tp - block.pos * (1 - share / 2))
 
 
-def _found_within(block: RankBlock, max_fpr: float) -> Floats:
+def _tp_within_fpr(block: RankBlock, max_fpr: float) -> Floats:
     reached = block.fp <= max_fpr * block.negatives
     return dot(block.pos, np.where(reached, 1.0, _within_fpr(block, max_fpr)[1]))
 
 
 def _partial_placements(ranking: Ranking, *, max_fpr: float = 0.1) -> Influence:
     area = ratio(ranking.sum(_partial_pairs, max_fpr), ranking.positives * ranking.negatives)
-    edge = ratio(ranking.sum(_found_within, max_fpr), ranking.positives)
-    stretch_factor = 1 / (2 * max_fpr - max_fpr**2)
+    tpr_at_limit = ratio(ranking.sum(_tp_within_fpr, max_fpr), ranking.positives)
+    rescaling = 1 / (2 * max_fpr - max_fpr**2)
 
     def influence(block: RankBlock) -> tuple[Array, Array]:
         inside, share = _within_fpr(block, max_fpr)
-        own, top = block.pick(area), block.pick(edge)
+        partial, tpr = block.pick(area), block.pick(tpr_at_limit)
         beaten = np.maximum(max_fpr * block.negatives - block.fp, 0) + inside * share / 2
         above = ratio(block.tp - block.pos * (1 - share / 2), block.positives)
         return (
-            (ratio(beaten, block.negatives) - own) * ratio(stretch_factor, block.positives),
-            (share * (above - top) + max_fpr * top - own) * ratio(stretch_factor, block.negatives),
+            (ratio(beaten, block.negatives) - partial) * ratio(rescaling, block.positives),
+            (share * (above - tpr) + max_fpr * tpr - partial) * ratio(rescaling, block.negatives),
         )
 
     return influence
@@ -142,7 +142,7 @@ def _precision_slopes(block: RankBlock) -> tuple[Array, Array, Array]:
 
 
 def _summed_slopes(block: RankBlock) -> Array:
-    return np.stack([each.sum(axis=-1) for each in _precision_slopes(block)[1:]], axis=-1)
+    return np.stack([slope.sum(axis=-1) for slope in _precision_slopes(block)[1:]], axis=-1)
 
 
 def _precision_influence(ranking: Ranking) -> Influence:
@@ -150,7 +150,7 @@ def _precision_influence(ranking: Ranking) -> Influence:
 
     def influence(block: RankBlock) -> tuple[Array, Array]:
         precision, *slopes = _precision_slopes(block)
-        gain, loss = (each[..., ::-1].cumsum(axis=-1)[..., ::-1] for each in slopes)
+        gain, loss = (slope[..., ::-1].cumsum(axis=-1)[..., ::-1] for slope in slopes)
         later, unit = below[block.offset.number], ratio(1.0, block.positives)
         return (
             (precision + gain + (later[..., :1] - block.pick(value))) * unit,
@@ -182,15 +182,15 @@ def _widest_gap(block: RankBlock) -> Array:
 
 
 def _gap_influence(ranking: Ranking) -> Influence:
-    """That of TPR - FPR near the widest gap.
+    """The influence function of TPR - FPR near the widest gap.
 
     Where the gap is widest is itself uncertain, by about n^(-1/3), so a row near there counts
     in part. A sharp cut overstates the variance of a difference, and with few events can
     miss theirs altogether.
     """
     _, tp, fp = np.moveaxis(ranking.peak(_widest_gap), -1, 0)
-    found, flagged = ratio(tp, ranking.positives), ratio(fp, ranking.negatives)
-    sign = np.where(found < flagged, -1.0, 1.0)
+    tpr, fpr = ratio(tp, ranking.positives), ratio(fp, ranking.negatives)
+    sign = np.where(tpr < fpr, -1.0, 1.0)
     blur = 3.2 * np.cbrt((1 - ks(ranking)) ** 2 * _inverse_size(ranking)) + 1e-12
 
     def above(block: RankBlock) -> Array:
@@ -198,7 +198,7 @@ def _gap_influence(ranking: Ranking) -> Influence:
         steepness = block.pick(1 / blur)
         share = (block.tp - block.pos / 2) * ratio(-steepness, block.positives)
         share -= (block.fp - block.neg / 2) * ratio(steepness, block.negatives)
-        share += 0.5 + block.pick(found + flagged) * steepness
+        share += 0.5 + block.pick(tpr + fpr) * steepness
         return np.asarray(share.clip(0, 1, out=share))
 
     def tally(block: RankBlock) -> Array:
@@ -209,10 +209,10 @@ def _gap_influence(ranking: Ranking) -> Influence:
     means = ratio(sums[..., 0], ranking.positives), ratio(sums[..., 1], ranking.negatives)
 
     def influence(block: RankBlock) -> tuple[Array, Array]:
-        share, way = above(block), block.pick(sign)
+        share, direction = above(block), block.pick(sign)
         return (
-            (share - block.pick(means[0])) * ratio(way, block.positives),
-            (block.pick(means[1]) - share) * ratio(way, block.negatives),
+            (share - block.pick(means[0])) * ratio(direction, block.positives),
+            (block.pick(means[1]) - share) * ratio(direction, block.negatives),
         )
 
     return influence
@@ -294,8 +294,8 @@ def _recall_with_precision(block: RankBlock, rate: float) -> Array:
 )
 def recall_at_fpr(ranking: Ranking, *, rate: float) -> Floats:
     """The best recall of any threshold whose false positive rate is at most that."""
-    found = ranking.peak(_recall_within_fpr, rate)[..., 0]
-    return _share(found, ranking.positives * (ranking.negatives > 0))
+    tp = ranking.peak(_recall_within_fpr, rate)[..., 0]
+    return _share(tp, ranking.positives * (ranking.negatives > 0))
 
 
 @metric(
@@ -310,7 +310,7 @@ def recall_at_precision(ranking: Ranking, *, rate: float) -> Floats:
     return _share(ranking.peak(_recall_with_precision, rate)[..., 0], ranking.positives)
 
 
-def _found_in_top(block: RankBlock, k: int) -> Floats:
+def _tp_in_top(block: RankBlock, k: int) -> Floats:
     inside = np.clip(k - (block.flagged - block.weight), 0, block.weight)
     return dot(block.pos, ratio_or_zero(inside, block.weight))
 
@@ -324,6 +324,5 @@ def _found_in_top(block: RankBlock, k: int) -> Floats:
 )
 def precision_at_top(ranking: Ranking, *, k: int) -> Floats:
     """Share of positives among the k best-scored rows; a tie at the cut is shared pro rata."""
-    return _share(
-        ranking.sum(_found_in_top, k), np.asarray(k * (ranking.total >= k * (1 - ROUNDING)))
-    )
+    has_enough_rows = ranking.total >= k * (1 - ROUNDING)
+    return _share(ranking.sum(_tp_in_top, k), np.where(has_enough_rows, k, 0))

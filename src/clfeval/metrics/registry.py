@@ -19,15 +19,15 @@ from clfeval.metrics.declaration import Average, Metric
 
 _PROBABILITY = (losses, calibration, brier_parts, calibration_tests)
 METRICS: dict[str, Metric] = {
-    found.name: found
+    declared.name: declared
     for family in (ranking, *_PROBABILITY, counts, agreement, labels)
-    for found in vars(family).values()
-    if isinstance(found, Metric) and found.formula.__module__ == family.__name__
+    for declared in vars(family).values()
+    if isinstance(declared, Metric) and declared.formula.__module__ == family.__name__
 }
-_ALIASES = {alias: each for each in METRICS.values() for alias in each.aliases}
+_ALIASES = {alias: metric for metric in METRICS.values() for alias in metric.aliases}
 _PATTERNS = {
-    name.replace("{k}", r"(?P<k>[1-9]\d*)").replace("{rate}", r"(?P<rate>0?\.\d+|[01])"): each
-    for name, each in METRICS.items()
+    name.replace("{k}", r"(?P<k>[1-9]\d*)").replace("{rate}", r"(?P<rate>0?\.\d+|[01])"): metric
+    for name, metric in METRICS.items()
     if "{" in name
 }
 
@@ -43,20 +43,20 @@ def find_metric(name: str | Metric) -> Metric:
     if isinstance(name, Metric):
         return name
     wanted = str(name).strip().lower()
-    if (found := _plain(wanted)) is not None:
-        return found
+    if (metric := _without_average(wanted)) is not None:
+        return metric
     stem, _, ending = wanted.rpartition("_")
     for average in get_args(Average):
-        if ending == average and (found := _plain(stem)) is not None:
-            return averaged(found, average)
-    known = [each.format(k=5, rate=0.1) for each in [*METRICS, *_ALIASES]]
+        if ending == average and (metric := _without_average(stem)) is not None:
+            return averaged(metric, average)
+    known = [template.format(k=5, rate=0.1) for template in [*METRICS, *_ALIASES]]
     raise InputError(f"There is no metric {name!r}. {suggestion(wanted, known)}")
 
 
-def _plain(name: str) -> Metric | None:
-    for pattern, each in _PATTERNS.items():
+def _without_average(name: str) -> Metric | None:
+    for pattern, metric in _PATTERNS.items():
         if match := re.fullmatch(pattern, name):
             typed = match.groupdict()
             values = {key: (int if key == "k" else float)(text) for key, text in typed.items()}
-            return replace(each, name=name, title=each.title.format(**typed), settings=values)
+            return replace(metric, name=name, title=metric.title.format(**typed), settings=values)
     return None if "{" in name else METRICS.get(name) or _ALIASES.get(name)

@@ -1,4 +1,4 @@
-"""Values that each row has, whose means only the functions report."""
+"""Per-row losses that only the scikit-learn-style functions report."""
 
 from typing import Literal
 

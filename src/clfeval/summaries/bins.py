@@ -44,11 +44,11 @@ def tally_bins(
     """The totals of each bin, from one probability and one boolean per row."""
     bins = len(edges) - 1
 
-    def tally(at: slice) -> Array:
-        own, mass = probabilities[at], None if weight is None else weight[at]
-        cell = bin_of(own, edges)
-        expected = np.bincount(cell, own if mass is None else own * mass, bins)
-        neg, pos = np.bincount(2 * cell + positive[at], mass, 2 * bins).reshape(bins, 2).T
+    def tally(block: slice) -> Array:
+        values, weights = probabilities[block], None if weight is None else weight[block]
+        cell = bin_of(values, edges)
+        expected = np.bincount(cell, values if weights is None else values * weights, bins)
+        neg, pos = np.bincount(2 * cell + positive[block], weights, 2 * bins).reshape(bins, 2).T
         return np.stack([neg + pos, pos, expected])
 
     return BinTotals(*np.sum(block_map(tally, len(positive), max(BLOCK, 16 * bins)), axis=0))

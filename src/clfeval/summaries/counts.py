@@ -11,10 +11,31 @@ from clfeval.core.threads import BLOCK, block_map, rows_per_block
 
 
 class Counts:
-    """A two-by-two table, or an array of them over thresholds, segments or resamples.
+    """A two-by-two confusion table, which a metric of predicted labels takes.
 
-    The cells are float64, which holds any count below 2**53 exactly and cannot overflow
-    in a product.
+    It may be an array of tables, over classes, thresholds, segments or resamples, so write a
+    formula with operations that broadcast. The cells are sums of weights in float64, which holds
+    any count below 2**53 exactly and cannot overflow in a product.
+
+    Parameters
+    ----------
+    tp : float or ndarray
+        True positives.
+    fp : float or ndarray
+        False positives.
+    fn : float or ndarray
+        False negatives.
+    tn : float or ndarray
+        True negatives.
+
+    Examples
+    --------
+    >>> import clfeval
+    >>> counts = clfeval.Counts(tp=30, fp=10, fn=20, tn=40)
+    >>> counts.fp / counts.flagged
+    0.25
+    >>> counts.positives, counts.total
+    (50, 100)
     """
 
     __slots__ = ("fn", "fp", "tn", "tp")
@@ -36,28 +57,51 @@ class Counts:
 
     @property
     def positives(self) -> Floats:
+        """Truly positive: TP + FN."""
         return self.tp + self.fn
 
     @property
     def negatives(self) -> Floats:
+        """Truly negative: FP + TN."""
         return self.fp + self.tn
 
     @property
     def flagged(self) -> Floats:
-        """Predicted positive."""
+        """Predicted positive: TP + FP."""
         return self.tp + self.fp
 
     @property
     def cleared(self) -> Floats:
-        """Predicted negative."""
+        """Predicted negative: FN + TN."""
         return self.fn + self.tn
 
     @property
     def total(self) -> Floats:
+        """All four cells: TP + FP + FN + TN."""
         return self.positives + self.negatives
 
     def pooled(self, term: Callable[["Counts"], Floats]) -> Floats:
-        """A term summed over the classes, each taken as the positive one in turn."""
+        """Sum a term over the classes, each taken as the positive one in turn.
+
+        With it, one formula declared with `whole_task=True` serves two classes or many.
+
+        Parameters
+        ----------
+        term : callable
+            Takes the `Counts` of one class against the rest, and returns a value.
+
+        Returns
+        -------
+        float or ndarray
+            The sum over the classes.
+
+        Examples
+        --------
+        >>> import clfeval
+        >>> counts = clfeval.Counts(tp=30, fp=10, fn=20, tn=40)
+        >>> counts.pooled(lambda one_class: one_class.tp) / counts.total  # accuracy
+        0.7
+        """
         return term(self) + term(Counts(self.tn, self.fn, self.fp, self.tp))
 
 
@@ -70,7 +114,7 @@ class ClassCounts(Counts):
         return term(self.apart()).sum(axis=-1)
 
     def apart(self) -> Counts:
-        """The same cells as so many two-class tables."""
+        """The same cells as separate two-class tables."""
         return Counts(*self)
 
     @classmethod
@@ -90,7 +134,7 @@ class ClassCounts(Counts):
 
 
 def without_residue(difference: Floats, whole: Floats) -> Floats:
-    """A difference of two sums of weights, as 0 where it is no more than their rounding."""
+    """A difference of two sums of weights, or 0 where it is within rounding error."""
     return difference * (difference > ROUNDING * whole)
 
 
@@ -107,14 +151,14 @@ def confusion(truth: Array, predicted: Array, classes: int, weight: Array | None
     rows = len(truth)
     if classes == 2 and weight is None:
 
-        def count(at: slice) -> tuple[Any, ...]:
-            ones = (truth[at] & predicted[at], truth[at], predicted[at])
-            return tuple(map(np.count_nonzero, ones))
+        def count(block: slice) -> tuple[int | np.intp, ...]:
+            actual, guessed = truth[block], predicted[block]
+            return tuple(map(np.count_nonzero, (actual & guessed, actual, guessed)))
 
         tp, positives, flagged = map(sum, zip(*block_map(count, rows, 8 * BLOCK), strict=True))
         return np.array([[rows - positives - flagged + tp, flagged - tp], [positives - tp, tp]])
     width = np.int16(classes) if classes < 180 else np.int64(classes)
-    cells = totals(lambda at: truth[at] * width + predicted[at], rows, classes**2, weight)
+    cells = totals(lambda block: truth[block] * width + predicted[block], rows, classes**2, weight)
     return cells.reshape(*cells.shape[:-1], classes, classes)
 
 
@@ -131,15 +175,16 @@ def count_classes(
         return ClassCounts.from_matrix(confusion(truth, predicted, classes, weight))
 
     def by_correctness(codes: Array) -> Array:
-        def cell(at: slice) -> Array:
-            start = 0 if group is None else group[at] * np.int64(classes)
-            return np.asarray((start + codes[at]) * np.int64(2) + (truth[at] == predicted[at]))
+        def cell(block: slice) -> Array:
+            start = 0 if group is None else group[block] * np.int64(classes)
+            is_right = truth[block] == predicted[block]
+            return np.asarray((start + codes[block]) * np.int64(2) + is_right)
 
-        found = totals(cell, len(truth), 2 * groups * classes, weight)
-        return found.reshape(*found.shape[:-1], *(() if group is None else (groups,)), classes, 2)
+        sums = totals(cell, len(truth), 2 * groups * classes, weight)
+        return sums.reshape(*sums.shape[:-1], *(() if group is None else (groups,)), classes, 2)
 
-    actual, called = by_correctness(truth), by_correctness(predicted)
-    return ClassCounts.from_margins(actual[..., 1], called[..., 0], actual[..., 0])
+    actual, guessed = by_correctness(truth), by_correctness(predicted)
+    return ClassCounts.from_margins(actual[..., 1], guessed[..., 0], actual[..., 0])
 
 
 def outcome_codes(truth: Array, predicted: Array) -> Array:
@@ -158,27 +203,27 @@ def count_labels(
     rows, labels = truth.shape
     if group is None and (weight is None or weight.ndim == 1):
 
-        def count(at: slice) -> Array:
-            cells = outcome_codes(truth[at], predicted[at]) + 4 * np.arange(labels)
-            repeated = None if weight is None else weight[at].repeat(labels)
+        def count(block: slice) -> Array:
+            cells = outcome_codes(truth[block], predicted[block]) + 4 * np.arange(labels)
+            repeated = None if weight is None else weight[block].repeat(labels)
             return np.bincount(cells.ravel(), repeated, 4 * labels)
 
-        found = np.sum(block_map(count, rows, max(64, rows_per_block(labels))), axis=0)
-        return ClassCounts(*found.reshape(labels, 4).T.astype(np.float64))
+        sums = np.sum(block_map(count, rows, max(64, rows_per_block(labels))), axis=0)
+        return ClassCounts(*sums.reshape(labels, 4).T.astype(np.float64))
     start = 0 if group is None else group * np.int64(4)
     columns = [
-        totals(start + outcome_codes(truth[:, k], predicted[:, k]), rows, 4 * groups, weight)
-        for k in range(labels)
+        totals(start + outcome_codes(*label), rows, 4 * groups, weight)
+        for label in zip(truth.T, predicted.T, strict=True)
     ]
-    found = np.stack(columns, axis=-1, dtype=np.float64)
-    found = found.reshape(*found.shape[:-2], *(() if group is None else (groups,)), 4, labels)
-    return ClassCounts(*np.moveaxis(found, -2, 0))
+    sums = np.stack(columns, axis=-1, dtype=np.float64)
+    sums = sums.reshape(*sums.shape[:-2], *(() if group is None else (groups,)), 4, labels)
+    return ClassCounts(*np.moveaxis(sums, -2, 0))
 
 
 def count_rows(truth: Array, predicted: Array) -> Counts:
     """Counts of shape (rows,): each row's labels as a table of their own."""
     tp, positives, flagged = (
-        np.einsum("ij->i", each.view(np.uint8), dtype=np.int32).astype(np.float64)
-        for each in (truth & predicted, truth, predicted)
+        np.einsum("ij->i", table.view(np.uint8), dtype=np.int32).astype(np.float64)
+        for table in (truth & predicted, truth, predicted)
     )
     return Counts(tp, flagged - tp, positives - tp, truth.shape[1] - positives - flagged + tp)

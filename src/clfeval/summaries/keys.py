@@ -1,12 +1,11 @@
 """Integer sort keys that hold a score, to its last bit, and a label.
 
-NumPy sorts values many times faster than it sorts indices, so the label rides in the key's
+NumPy sorts values many times faster than it sorts indices, so the label is kept in the key's
 lowest bit. Ascending keys run from the score that most suggests a positive to the one that
 least does.
 """
 
 from struct import Struct
-from typing import Any
 
 import numpy as np
 
@@ -80,7 +79,9 @@ class KeyCode:
     def keys(self, values: Array, positive: Array) -> Array:
         """The key of each row."""
         return fill(
-            lambda at: self.block_keys(values[at], positive[at]), len(values), self.key_type
+            lambda block: self.block_keys(values[block], positive[block]),
+            len(values),
+            self.key_type,
         )
 
     def block_keys(self, values: Array, positive: Array) -> Array:
@@ -93,7 +94,7 @@ class KeyCode:
         return keys
 
     def scores(self, keys: Array) -> Array:
-        """The scores that keys hold, in their own type."""
+        """The scores that keys hold, in their original type."""
         steps = (keys >> 1).astype(np.uint64, copy=False)
         levels = self._best_level + steps if self.lower else self._best_level - steps
         if self.distinct is not None:
@@ -111,10 +112,10 @@ def _least_magnitude(values: Array) -> int:
     """The bits of the smallest absolute value other than zero; 0 if all are zero."""
     bits = values.view(_UNSIGNED[values.itemsize])
 
-    def least(at: slice) -> Any:
-        doubled = bits[at] << 1
+    def least(block: slice) -> int:
+        doubled = bits[block] << 1
         doubled -= 1  # Zero wraps round to the top.
-        return doubled.min()
+        return int(doubled.min())
 
-    doubled = (int(min(block_map(least, len(values)))) + 1) % (1 << 8 * values.itemsize)
+    doubled = (min(block_map(least, len(values))) + 1) % (1 << 8 * values.itemsize)
     return doubled // 2

@@ -13,29 +13,48 @@ from clfeval.core.threads import BLOCK, LONG_BLOCK, block_map, rows_per_block
 
 
 class Rows(NamedTuple):
-    """What a per-row formula sees.
+    """The rows that a per-row metric takes. It returns a value for each, which clfeval averages.
 
-    Two classes: boolean `truth` and one score per row. Several classes: `truth` holds codes
-    and `score` a column per class. Multilabel: all three have a column per label.
+    The formula is called on a block of rows at a time, and must not write to the arrays.
+
+    Parameters
+    ----------
+    truth : ndarray
+        With two classes, True for a positive. With more, the position of each row's class. In a
+        multilabel task, booleans with a column for each label.
+    score : ndarray or None
+        With two classes, one score for each row. Otherwise a column for each class or label.
+    predicted : ndarray or None
+        The predicted labels, in the form of `truth`, for the built-in metrics that need them.
+
+    Examples
+    --------
+    >>> import clfeval
+    >>> @clfeval.metric(bounds=(0, 1), better="lower", interval="score")
+    ... def absolute_error(rows: clfeval.Rows):
+    ...     return abs(rows.score - rows.truth)
+    >>> ev = clfeval.evaluate(truth=[0, 0, 1, 1], score=[0.0, 0.5, 0.5, 1.0])
+    >>> ev[absolute_error].value
+    0.25
     """
 
     truth: Array
     score: Any = None
     predicted: Any = None
 
-    def part(self, at: Any) -> "Rows":
-        return Rows(self.truth[at], *(None if each is None else each[at] for each in self[1:]))
+    def part(self, rows: slice | Array) -> "Rows":
+        return Rows(self.truth[rows], *(None if data is None else data[rows] for data in self[1:]))
 
     @property
     def width(self) -> int:
-        return max(each.size for each in self if each is not None) // len(self.truth)
+        return max(array.size for array in self if array is not None) // len(self.truth)
 
 
 class Mean(NamedTuple):
     """Enough for a weighted mean and its variance, for one group of rows or for each.
 
-    `squares` sums the squared weights; `first` and `second` weigh the deviations from the
-    mean, and their squares, by those.
+    With weights w and deviations d from the mean, `squares` sums w², `first` sums w² d and
+    `second` sums w² d².
     """
 
     weight: Floats
@@ -68,11 +87,11 @@ def weighted_sum(
 ) -> tuple[float, float]:
     """The weighted sum of a per-row formula, and the sum of the weights."""
 
-    def add_up(at: slice) -> tuple[Any, Any]:
-        values = formula(rows.part(at))
+    def add_up(block: slice) -> tuple[Floats, Floats]:
+        values = formula(rows.part(block))
         if weight is None:
             return values.sum(dtype=np.float64), len(values)
-        return dot(values.astype(np.float64, copy=False), weight[at]), weight[at].sum()
+        return dot(values.astype(np.float64, copy=False), weight[block]), weight[block].sum()
 
     parts = block_map(add_up, len(rows.truth), rows_per_block(rows.width, LONG_BLOCK))
     return float(sum(part[0] for part in parts)), float(sum(part[1] for part in parts))
@@ -88,23 +107,23 @@ def moments(
 ) -> Mean:
     """A Mean of shape (groups,) from the values that `read` gives. NaN rows are left out."""
 
-    def summarise(at: slice) -> Mean:
-        values = np.asarray(read(at), np.float64)
-        plain: Floats = np.broadcast_to(1.0, values.shape) if weight is None else weight[at]
-        squared: Floats = plain if squares is None else squares[at]
+    def summarise(block: slice) -> Mean:
+        values = np.asarray(read(block), np.float64)
+        weights: Floats = np.broadcast_to(1.0, values.shape) if weight is None else weight[block]
+        squared: Floats = weights if squares is None else squares[block]
         if np.isnan(values.sum()):
             known = ~np.isnan(values)
-            values, plain, squared = np.where(known, values, 0), plain * known, squared * known
+            values, weights, squared = np.where(known, values, 0), weights * known, squared * known
 
         def add_up(terms: Array) -> Array:
             if group is None:
                 return np.array([terms.sum()])
-            return totals(group[at], len(terms), groups, terms)
+            return totals(group[block], len(terms), groups, terms)
 
-        mass, total = add_up(plain), add_up(plain * values)
-        centre = ratio_or_zero(total, mass)
-        deviation = values - (centre if group is None else centre[group[at]])
+        total_weight, total = add_up(weights), add_up(weights * values)
+        centre = ratio_or_zero(total, total_weight)
+        deviation = values - (centre if group is None else centre[group[block]])
         first = squared * deviation
-        return Mean(mass, total, add_up(squared), add_up(first), add_up(first * deviation))
+        return Mean(total_weight, total, add_up(squared), add_up(first), add_up(first * deviation))
 
     return reduce(add, block_map(summarise, rows, max(BLOCK, 16 * groups)))

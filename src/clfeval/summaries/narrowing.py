@@ -20,37 +20,38 @@ _BINS = 4096
 
 
 def rank_near_widest_gap(scores: Scores, positive: Array, weight: Array | None) -> Ranking:
-    """It gives the same KS as `rank` does, and serves nothing else."""
+    """A ranking with the same KS statistic as that of `rank`. It is valid for no other metric."""
     values, rows = scores.values, len(positive)
     top, span = float(scores.high), float(scores.high) - float(scores.low)
     if rows < 4 * BLOCK or not 1e-300 < span < math.inf:
         return rank(scores, positive, weight)
 
-    def encode(at: slice) -> Array:
+    def encode(block: slice) -> Array:
         # Each step is monotone, so a tie stays whole and no two scores change places.
-        depth = np.subtract(top, values[at], dtype=np.float64)
+        depth = np.subtract(top, values[block], dtype=np.float64)
         depth *= (_BINS - 1) / span
         cell: Array = depth.astype(np.int16)
         cell += cell
-        cell += positive[at]
+        cell += positive[block]
         return cell
 
     cell = fill(encode, rows, np.int16)
     neg, pos = totals(cell, rows, 2 * _BINS, weight).reshape(_BINS, 2).T.astype(np.float64)
     first, last = _possible_bins(pos, neg)
 
-    def select(at: slice) -> Array:
-        return np.flatnonzero((cell[at] >= 2 * first) & (cell[at] <= 2 * last + 1)) + int(at.start)
+    def select(block: slice) -> Array:
+        codes = cell[block]
+        return np.flatnonzero((codes >= 2 * first) & (codes <= 2 * last + 1)) + int(block.start)
 
     inside = np.concatenate(block_map(select, rows, LONG_BLOCK))
     if not 0 < len(inside) < rows // 2:
         return rank(scores, positive, weight)
     near = values[inside]
-    own = None if weight is None else weight[inside]
-    middle = rank(Scores(near, *extremes(near)), positive[inside], own)
+    near_weight = None if weight is None else weight[inside]
+    middle = rank(Scores(near, *extremes(near)), positive[inside], near_weight)
     above, below = (
-        Cells(np.array([score]), pos[at].sum(keepdims=True), neg[at].sum(keepdims=True))
-        for score, at in ((scores.high, slice(first)), (scores.low, slice(last + 1, None)))
+        Cells(np.array([score]), pos[bins].sum(keepdims=True), neg[bins].sum(keepdims=True))
+        for score, bins in ((scores.high, slice(first)), (scores.low, slice(last + 1, None)))
     )
     return Ranking(MemoryBlocks([above, *middle.store.map(lambda _, cells: cells), below]))
 

@@ -1,7 +1,7 @@
-"""A block of a ranking: neighbouring distinct scores, and where they stand in the whole."""
+"""A block of a ranking: a run of consecutive distinct scores, and its offset in the ranking."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,7 +33,7 @@ class Cells:
 
     @cached
     def scores(self) -> Array:
-        """In the type they came in. Decoded on demand, since most metrics need only order."""
+        """The scores in their original type. Decoded on demand: most metrics need only order."""
         return self._scores() if callable(self._scores) else self._scores
 
     def columns(self) -> tuple[Array, ...]:
@@ -46,12 +46,12 @@ class Cells:
             return pos, neg, pos, neg
         return pos, neg, self.pos_squares.sum(axis=-1), self.neg_squares.sum(axis=-1)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[type["Cells"], tuple[Array, ...]]:
         return Cells, self.columns()
 
     @staticmethod
     def join(parts: Sequence["Cells"]) -> "Cells":
-        """End to end."""
+        """Concatenate cells along the axis of scores."""
         if len(parts) == 1:
             return parts[0]
         columns = zip(*(part.columns() for part in parts), strict=True)
@@ -59,7 +59,7 @@ class Cells:
 
 
 class LazyCells(Cells):
-    """Cells that give two of a `RankBlock`'s sums without being made."""
+    """Cells that compute two of a `RankBlock`'s sums without building `pos` and `neg`."""
 
     misordered_pairs: Callable[..., Floats]
     over_positives: Callable[..., Floats]
@@ -104,8 +104,9 @@ class SingleRows(LazyCells):
 
 
 class BlockOffset(NamedTuple):
-    """Where a block stands. The weights broadcast against its cells.
+    """A block's position in its ranking, the weight above it, and the ranking's totals.
 
+    The weights broadcast against the block's cells.
     `groups` picks its segments out of the ranking's last axis; None if there are no segments.
     """
 
@@ -118,7 +119,7 @@ class BlockOffset(NamedTuple):
 
 
 class RankBlock:
-    """What a ranking's tallies see: cells, with running totals from the very top."""
+    """What a tally takes: a block's cells, with cumulative totals from the top of the ranking."""
 
     def __init__(self, cells: Cells, offset: BlockOffset) -> None:
         self.cells, self.offset = cells, offset
@@ -192,18 +193,18 @@ class RankBlock:
 
     @cached
     def counts(self) -> Counts:
-        """The table that each score gives as the threshold."""
+        """The confusion table with each score as the threshold."""
         fn, tn = self.positives - self.tp, self.negatives - self.fp
         return Counts(self.tp, self.fp, np.maximum(fn, 0, out=fn), np.maximum(tn, 0, out=tn))
 
     def pick(self, values: Floats) -> Floats:
-        """From one value per segment of the ranking, this block's, to broadcast over cells."""
+        """From a value per segment, select this block's, shaped to broadcast over its cells."""
         values, groups = np.asarray(values), self.offset.groups
         return (values if groups is None else values[..., groups])[..., None]
 
 
 def running(weights: Array, above: Floats, whole: bool) -> Array:
-    """Running sums from `above`. Whole numbers are summed as integers, which is much faster."""
+    """Cumulative sums in float64 that start from `above`. Integers are summed much faster."""
     sums: Array = weights.astype(np.int64 if whole else np.float64)
     sums = sums.cumsum(axis=-1, out=sums).astype(np.float64, copy=False)
     if type(above) is not int:

@@ -1,7 +1,7 @@
 """A block of a ranking under other weights of its rows, as in a resample.
 
 AUC and average precision need only each positive's weight, and running sums over the negatives.
-Reading those straight from the weights, as small integers where they are, spares the cells.
+Reading those straight from the weights, which are often small integers, avoids building cells.
 """
 
 from collections.abc import Callable
@@ -16,28 +16,27 @@ from clfeval.summaries.rank_block import BlockOffset, LazyCells, running
 class Sides(NamedTuple):
     """The positive and the negative rows, best first, and where each positive stands among them.
 
-    `above` counts the negatives that outscore it; `reached` and `found` count the negatives and
-    the positives that do at least as well. They are None where there are no such ties.
+    `above` counts the negatives that outscore it. `fp` and `tp` count the negatives and the
+    positives that score at least as well, and are None if it has no ties of that class.
     """
 
     positives: Array
     negatives: Array
     above: Array
-    reached: Array | None
-    found: Array | None
+    fp: Array | None
+    tp: Array | None
 
     @classmethod
     def of(cls, rows: Array, ranks: Array, positive: Array) -> "Sides":
         """`ranks` rise as the rows' scores get worse."""
-        own, others = ranks[positive], ranks[~positive]
-        above, reached = others.searchsorted(own), others.searchsorted(own, side="right")
-        found = own.searchsorted(own, side="right") if (own[1:] == own[:-1]).any() else None
-        tied = (above != reached).any()
-        return cls(rows[positive], rows[~positive], above, reached if tied else None, found)
+        pos, neg = ranks[positive], ranks[~positive]
+        above, fp = neg.searchsorted(pos), neg.searchsorted(pos, side="right")
+        tp = pos.searchsorted(pos, side="right") if (pos[1:] == pos[:-1]).any() else None
+        return cls(rows[positive], rows[~positive], above, fp if (above != fp).any() else None, tp)
 
 
 class ReweightedRows(LazyCells):
-    """`weigh` gives `pos` and `neg`, for the metrics that do read them."""
+    """Cells under new row weights. `weigh` builds `pos` and `neg` if a metric reads them."""
 
     def __init__(
         self, scores: Array, sides: Sides, weight: Array, weigh: Callable[[], tuple[Array, Array]]
@@ -53,7 +52,7 @@ class ReweightedRows(LazyCells):
     neg = neg_squares = property(lambda self: self._cells[1])
 
     @cached
-    def _of_positives(self) -> Array:
+    def _positive_weights(self) -> Array:
         return self._weight.take(self._sides.positives, axis=-1).astype(np.float64, copy=False)
 
     @cached
@@ -61,23 +60,24 @@ class ReweightedRows(LazyCells):
         return sums_before(self._weight.take(self._sides.negatives, axis=-1))
 
     def totals(self) -> tuple[Floats, ...]:
-        pos = self._of_positives.sum(axis=-1)
+        pos = self._positive_weights.sum(axis=-1)
         return (pos, self._negatives_before[..., -1].astype(np.float64)) * 2
 
-    def _negatives(self, how_many: Array) -> Array:
+    def _top_negatives(self, how_many: Array) -> Array:
+        """The weight of that many of the best-scored negatives."""
         return self._negatives_before.take(how_many, axis=-1).astype(np.float64, copy=False)
 
     def misordered_pairs(self, offset: BlockOffset) -> Floats:
-        sides, own = self._sides, self._of_positives
-        beaten = self._negatives(sides.above)
-        if sides.reached is not None:
-            beaten = (beaten + self._negatives(sides.reached)) / 2
-        beaten += offset.neg_above
-        return dot(own, beaten)
+        sides, weights = self._sides, self._positive_weights
+        neg_above = self._top_negatives(sides.above)
+        if sides.fp is not None:
+            neg_above = (neg_above + self._top_negatives(sides.fp)) / 2
+        neg_above += offset.neg_above
+        return dot(weights, neg_above)
 
     def over_positives(self, term: Callable[[Array, Array], Array], offset: BlockOffset) -> Floats:
-        sides, own = self._sides, self._of_positives
-        tp = running(own, offset.pos_above, self.whole)
-        tp = tp if sides.found is None else tp.take(sides.found - 1, axis=-1)
-        fp = self._negatives(sides.above if sides.reached is None else sides.reached)
-        return dot(own, term(tp, tp + fp + offset.neg_above))
+        sides, weights = self._sides, self._positive_weights
+        tp = running(weights, offset.pos_above, self.whole)
+        tp = tp if sides.tp is None else tp.take(sides.tp - 1, axis=-1)
+        fp = self._top_negatives(sides.above if sides.fp is None else sides.fp)
+        return dot(weights, term(tp, tp + fp + offset.neg_above))

@@ -17,7 +17,7 @@ T = TypeVar("T")
 # Neighbouring columns share cache lines, so they are copied out together, up to this many.
 _BATCH_COLUMNS = 8
 _BATCH_VALUES = 64 * BLOCK
-# In shorter columns Python's own work dominates, and threads would only queue for it.
+# In shorter columns the interpreter's overhead dominates, and threads only wait for the GIL.
 _THREADED_ROWS = 10_000
 
 
@@ -27,22 +27,22 @@ def map_columns(work: Callable[[int, Scores], T], table: Array) -> list[T]:
     threads = thread_count() if rows >= _THREADED_ROWS else 1
     width = max(1, min(_BATCH_COLUMNS, _BATCH_VALUES // rows, columns // threads))
 
-    def batch(at: slice) -> list[T]:
-        copies = enumerate(_transposed(table[:, at]), at.start)
+    def batch(span: slice) -> list[T]:
+        copies = enumerate(_transposed(table[:, span]), span.start)
         return [work(number, Scores(column, *extremes(column))) for number, column in copies]
 
     batches = blocks(columns, width)
-    found = thread_map(batch, batches) if threads > 1 else map(batch, batches)
-    return [each for part in found for each in part]
+    by_batch = thread_map(batch, batches) if threads > 1 else map(batch, batches)
+    return [result for results in by_batch for result in results]
 
 
 def _transposed(table: Array) -> Array:
     if table.strides[0] == table.itemsize:
         return table.T
-    turned = np.empty(table.shape[::-1], table.dtype)
-    for at in blocks(len(table), 2048):
-        turned[:, at] = table[at].T
-    return turned
+    transposed = np.empty(table.shape[::-1], table.dtype)
+    for block in blocks(len(table), 2048):
+        transposed[:, block] = table[block].T
+    return transposed
 
 
 def rank_rows(truth: Array, scores: Array) -> Ranking:
@@ -57,6 +57,6 @@ def rank_rows(truth: Array, scores: Array) -> Ranking:
     if not differs.all():
         # A tie's weight moves to its first cell, and leaves the others empty.
         first = np.maximum.accumulate(np.arange(rows * width) * differs.ravel())
-        pooled = (np.bincount(first, each.ravel(), rows * width) for each in (pos, neg))
-        return Ranking.of(Cells(ordered, *(each.reshape(rows, width) for each in pooled)))
+        pooled = (np.bincount(first, side.ravel(), rows * width) for side in (pos, neg))
+        return Ranking.of(Cells(ordered, *(side.reshape(rows, width) for side in pooled)))
     return Ranking.of(Cells(ordered, pos, neg))

@@ -19,7 +19,7 @@ from clfeval.summaries.sorting import sort_in_place, sort_with_order
 
 T = TypeVar("T")
 
-# Longer rankings make their cells anew in each pass, and so hold just their keys.
+# Longer rankings keep only their keys, and rebuild their cells in each pass.
 _HELD_ROWS = 4 * BLOCK
 # An array is faster to combine with than a Python number, which has to be converted first.
 _ONE = np.array(1, np.uint8)
@@ -54,7 +54,7 @@ class CellLayout:
 
     def __init__(self, keys: Array, span: Span, untied: bool = False) -> None:
         self.keys, self.span = keys, span
-        # The first row of each cell; None if every row has a score of its own.
+        # The first row of each cell; None if no two rows tie.
         self.starts: Array | None = None
         # With several segments, each cell's flat position in a padded table of this shape.
         self.slots: Array | None = None
@@ -67,9 +67,10 @@ class CellLayout:
         differs = _differs(keys)
         if span.sizes is not None:
             differs[span.sizes.cumsum()[:-1] - 1] = True
-        if span.sizes is not None or np.count_nonzero(differs) < len(differs):
-            self.starts = np.concatenate(([True], differs)).nonzero()[0]
-        if span.sizes is not None and self.starts is not None:
+        elif np.count_nonzero(differs) == len(differs):
+            return
+        self.starts = np.concatenate(([True], differs)).nonzero()[0]
+        if span.sizes is not None:
             first = self.starts.searchsorted(span.sizes.cumsum() - span.sizes)
             widths = np.diff(first, append=len(self.starts))
             self.shape = (len(first), int(widths.max()))
@@ -105,7 +106,7 @@ class CellLayout:
             pos = weight * self.labels
             neg = weight - pos
             if self.starts is not None:
-                pos, neg = (np.add.reduceat(each, self.starts, axis=-1) for each in (pos, neg))
+                pos, neg = (np.add.reduceat(side, self.starts, axis=-1) for side in (pos, neg))
         return self.arrange(pos), self.arrange(neg)
 
     def cells(
@@ -138,8 +139,9 @@ class CellLayout:
 
 
 class SortedRows:
-    """The blocks of a ranking. The rows' order is found only for weights, segments or `keep_order`.
+    """A `BlockStore` of sorted rows.
 
+    The sorting permutation, `order`, is computed only for weights, segments or `keep_order`.
     `squares` is each row's squared weight, where that is not `weight` itself, as it is for counts.
     """
 
@@ -176,17 +178,17 @@ class SortedRows:
             self.squares = None if squares is None else gather(squares, self.order)
 
     def _cut(self, start: int, stop: int) -> list[slice]:
-        """Blocks of rows that split no tie. A tie that a cut meets is a block of its own."""
+        """Cut rows into blocks that split no tie. A long tie at a cut becomes a separate block."""
         if stop - start <= BLOCK:
             return [slice(start, stop)]
         keys = self.keys[start:stop]
-        met = keys[BLOCK::BLOCK] | 1
-        first, last = keys.searchsorted(met - 1), keys.searchsorted(met, side="right")
+        at_cuts = keys[BLOCK::BLOCK] | 1
+        first, last = keys.searchsorted(at_cuts - 1), keys.searchsorted(at_cuts, side="right")
         cuts = np.unique(np.concatenate(([0, len(keys)], first, last[last - first > BLOCK // 8])))
         return [slice(*pair) for pair in pairwise((cuts + start).tolist())]
 
     def _split(self, group: Array, groups: int) -> list[Span]:
-        """Regroup the rows by segment, largest first, so that neighbours pad to like widths."""
+        """Regroup the rows by segment, largest first, so that neighbours need little padding."""
         assert self.order is not None
         sizes = totals(group, len(group), groups)
         by_size = np.argsort(-sizes, kind="stable")
@@ -217,7 +219,7 @@ class SortedRows:
 
     def cells(self, number: int) -> Cells:
         rows = self.spans[number].rows
-        weights = (None if each is None else each[rows] for each in (self.weight, self.squares))
+        weights = (None if data is None else data[rows] for data in (self.weight, self.squares))
         return self.layout(number).cells(self.code, *weights)
 
     def totals(self) -> Sequence[Sequence[Floats]]:

@@ -1,8 +1,8 @@
-"""Sorts that use every core, and a permutation at nearly the price of a sort."""
+"""Multithreaded sorting, and an argsort that costs little more than a sort."""
 
 import numpy as np
 
-from clfeval.core.arrays import Array
+from clfeval.core.arrays import Array, concatenated_ranges
 from clfeval.core.blockwise import fill, gather
 from clfeval.core.threads import BLOCK, block_map, thread_count, thread_map
 
@@ -37,23 +37,23 @@ def sort_with_order(keys: Array, bits: int) -> tuple[Array, Array]:
     row_bits = (rows - 1).bit_length()
     lost = max(0, bits + row_bits - 64)
 
-    def pack(at: slice) -> Array:
-        packed: Array = keys[at].astype(np.uint64) >> lost
+    def pack(block: slice) -> Array:
+        packed: Array = keys[block].astype(np.uint64) >> lost
         packed <<= row_bits
-        packed |= np.arange(at.start, at.stop, dtype=np.uint64)
+        packed |= np.arange(block.start, block.stop, dtype=np.uint64)
         return packed
 
     packed = fill(pack, rows, np.uint64)
     sort_in_place(packed)
     ordered = np.empty_like(keys)
 
-    def unpack(at: slice) -> None:
-        part = packed[at]
+    def unpack(block: slice) -> None:
+        part = packed[block]
         if not lost:
-            ordered[at] = part >> row_bits
+            ordered[block] = part >> row_bits
         part &= (1 << row_bits) - 1
         if lost:
-            ordered[at] = keys.take(part.view(np.int64))
+            ordered[block] = keys.take(part.view(np.int64))
 
     block_map(unpack, rows)
     order = packed.view(np.int64)
@@ -65,16 +65,16 @@ def sort_with_order(keys: Array, bits: int) -> tuple[Array, Array]:
 def _repair(keys: Array, order: Array, lost: int) -> None:
     """Sort each run of keys that agree but for their `lost` bits and are out of order."""
 
-    def descents(at: slice) -> Array:
-        return np.flatnonzero(keys[1:][at] < keys[:-1][at]) + int(at.start)
+    def descents(block: slice) -> Array:
+        return np.flatnonzero(keys[1:][block] < keys[:-1][block]) + int(block.start)
 
-    found = np.concatenate(block_map(descents, len(keys) - 1))
-    if not len(found):
+    unsorted = np.concatenate(block_map(descents, len(keys) - 1))
+    if not len(unsorted):
         return
     low_bits = keys.dtype.type((1 << lost) - 1)
-    heads = np.unique(keys[found] & ~low_bits)
+    heads = np.unique(keys[unsorted] & ~low_bits)
     starts = keys.searchsorted(heads)
     sizes = keys.searchsorted(heads | low_bits, side="right") - starts
-    places = np.arange(sizes.sum()) + np.repeat(starts - (sizes.cumsum() - sizes), sizes)
-    moved = gather(places, keys[places].argsort(kind="stable"))
-    keys[places], order[places] = keys[moved], order[moved]
+    positions = concatenated_ranges(starts, sizes)
+    moved = gather(positions, keys[positions].argsort(kind="stable"))
+    keys[positions], order[positions] = keys[moved], order[moved]

@@ -3,19 +3,26 @@
 The tables are SciPy's compressed rows, boolean, with no stored zeros.
 """
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from clfeval.core.arrays import Array
 from clfeval.summaries.counts import ClassCounts, Counts
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
-def count_sparse_labels(truth: Any, predicted: Any, weight: Array | None = None) -> ClassCounts:
+    Sparse = csr_array[np.bool_]
+
+
+def count_sparse_labels(
+    truth: "Sparse", predicted: "Sparse", weight: Array | None = None
+) -> ClassCounts:
     """Counts of shape (labels,)."""
     rows, labels = truth.shape
 
-    def per_label(table: Any) -> Array:
+    def per_label(table: "Sparse") -> Array:
         spread = None if weight is None else weight.repeat(np.diff(table.indptr))
         return np.bincount(table.indices, spread, labels).astype(np.float64)
 
@@ -27,7 +34,7 @@ def count_sparse_labels(truth: Any, predicted: Any, weight: Array | None = None)
     return ClassCounts(tp, fp, fn, weight.cumsum()[-1] - per_label(truth + predicted))
 
 
-def count_sparse_rows(truth: Any, predicted: Any) -> Counts:
+def count_sparse_rows(truth: "Sparse", predicted: "Sparse") -> Counts:
     """Counts of shape (rows,): each row's labels as a table of their own."""
     tp, positives, flagged = (
         np.diff(table.indptr).astype(np.float64)

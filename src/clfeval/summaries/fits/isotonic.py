@@ -7,16 +7,16 @@ from clfeval.summaries.fits.pools import Pools, pool, sample_starts
 from clfeval.summaries.ranking import Ranking
 
 # Each round about halves real data. SciPy, which is slow to import, finishes the rare input
-# that shrinks by a block a round.
+# that loses only one step a round.
 _ROUNDS = 64
 
 
 def isotonic_blocks(ranking: Ranking) -> Pools:
-    """The blocks of the fit: each has a higher `rate` than the next. Only order matters."""
-    return pool(ranking, lambda block: (0, block.probabilities), _block_starts)
+    """The steps of the fit, each with a higher `rate` than the next. Only score order matters."""
+    return pool(ranking, lambda block: (0, block.probabilities), _step_starts)
 
 
-def _block_starts(sample: Array, key: Array, pos: Array, neg: Array) -> Array:
+def _step_starts(sample: Array, key: Array, pos: Array, neg: Array) -> Array:
     """Violators may be pooled in any order, so every run of them is pooled at once."""
     first, weight = sample_starts(sample), pos + neg
     starts = np.arange(len(pos))
@@ -30,6 +30,6 @@ def _block_starts(sample: Array, key: Array, pos: Array, neg: Array) -> Array:
         first, starts = first[kept], starts[kept]
     from scipy.optimize import isotonic_regression
 
-    # Stepping each sample below the one before keeps them apart.
-    stepped = pos / weight - 2.0 * (first.cumsum() - 1)
-    return starts[isotonic_regression(stepped, weights=weight, increasing=False).blocks[:-1]]
+    # Shifting each sample below the one before keeps them apart.
+    shifted = pos / weight - 2.0 * (first.cumsum() - 1)
+    return starts[isotonic_regression(shifted, weights=weight, increasing=False).blocks[:-1]]

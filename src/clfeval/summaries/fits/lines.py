@@ -1,4 +1,4 @@
-"""The straight lines in log odds that best correct a ranking's probabilities."""
+"""Calibration intercept and slope: logistic regression of the outcome on the log odds."""
 
 from typing import NamedTuple
 
@@ -80,7 +80,7 @@ def fit_slope(ranking: Ranking) -> FittedLine:
 
 
 def _overlap(ends: Array) -> Array:
-    """From the highest and minus the lowest score, of the positives and of the negatives."""
+    """Whether the classes overlap. `ends` holds max and -min of the positives, then negatives."""
     return np.asarray((ends[..., 0] > -ends[..., 3]) & (ends[..., 2] > -ends[..., 1]))
 
 
@@ -98,6 +98,6 @@ def _class_ends(ranking: Ranking) -> Array:
         return block.pick(numbers).ravel(), np.stack(ends, axis=-1).reshape(-1, 4)
 
     ends = np.full((numbers.size, 4), -np.inf)
-    for samples, found in ranking.map(tally):
-        ends[samples] = np.maximum(ends[samples], found)
+    for samples, block_ends in ranking.map(tally):
+        ends[samples] = np.maximum(ends[samples], block_ends)
     return ends.reshape(*numbers.shape, 4)

@@ -1,4 +1,4 @@
-"""Logistic fits to one covariate: first to fine pools of it, then exactly, in a pass or two."""
+"""Logistic regression on one covariate: fitted to narrow pools first, then refined exactly."""
 
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -35,12 +35,12 @@ def expit(log_odds: Floats) -> Floats:
 
 
 def is_uncertain(log_odds: Array) -> Array:
-    """False for what stands for a probability of 0 or 1."""
+    """False for the log odds that stand for a probability of 0 or 1."""
     return np.asarray(np.abs(log_odds) < 0.9 * CERTAIN)
 
 
 def log_odds(block: RankBlock) -> Array:
-    """Those of a block's probabilities."""
+    """The log odds of a block's probabilities."""
     return logit(block.probabilities)
 
 
@@ -55,7 +55,7 @@ def fine_pools(ranking: Ranking, covariate: PerCell = log_odds) -> Pools:
 
 
 def centre_and_spread(pools: Pools) -> tuple[Floats, Floats]:
-    """What standardises the covariate, so that the fit is well conditioned."""
+    """The covariate's mean and spread. Standardising by them keeps the fit well conditioned."""
     total = pools.sum(pools.weight)
     centre = ratio_or_zero(pools.sum(pools.sums.value), total)
     variance = ratio_or_zero(
@@ -93,8 +93,8 @@ class LogisticModel(NamedTuple):
 
 
 def picked(cells: RankBlock | Pools, coefficients: Array) -> list[Floats]:
-    """Each entry on the last axis, made ready to broadcast over cells or pools."""
-    return [cells.pick(coefficients[..., at]) for at in range(coefficients.shape[-1])]
+    """Each coefficient on the last axis, shaped to broadcast over the cells or pools."""
+    return [cells.pick(coefficients[..., term]) for term in range(coefficients.shape[-1])]
 
 
 def fit_to_pools(pools: Pools, model: LogisticModel, start: Array) -> Solution:
@@ -102,17 +102,17 @@ def fit_to_pools(pools: Pools, model: LogisticModel, start: Array) -> Solution:
     flat = start.reshape(-1, start.shape[-1])
 
     def solve(batch: Array) -> Solution:
-        own = pools.of_samples(batch)
-        parameters = [np.ravel(each)[batch] for each in model.parameters]
-        known: dict[int, tuple[Pools, LogisticTerms]] = {}
+        batch_pools = pools.of_samples(batch)
+        parameters = [np.ravel(values)[batch] for values in model.parameters]
+        live_terms: dict[int, tuple[Pools, LogisticTerms]] = {}
 
         def measure(live: Array, coefficients: Array) -> Measure:
-            if len(live) not in known:
-                known.clear()
-                rest = own.of_samples(live)
-                narrowed = LogisticModel(model.terms, [each[live] for each in parameters])
-                known[len(live)] = rest, narrowed.on(rest, rest.mean)
-            rest, terms = known[len(live)]
+            if len(live) not in live_terms:
+                live_terms.clear()
+                rest = batch_pools.of_samples(live)
+                narrowed = LogisticModel(model.terms, [values[live] for values in parameters])
+                live_terms[len(live)] = rest, narrowed.on(rest, rest.mean)
+            rest, terms = live_terms[len(live)]
             inner = dot if len(live) == 1 else lambda left, right: rest.sum(left * right)
             return _unpack(_likelihood(terms, picked(rest, coefficients), inner), flat.shape[1])
 
@@ -131,7 +131,7 @@ def fit_exactly(
     start: Array,
     covariate: PerCell = log_odds,
 ) -> Solution:
-    """The maximum-likelihood fit to the cells themselves, begun from the fit to their pools."""
+    """The maximum-likelihood fit to the cells themselves, starting from the fit to their pools."""
     rough = fit_to_pools(pools, model, start).coefficients
     size = start.shape[-1]
 
@@ -161,33 +161,33 @@ def _likelihood(
         odds = np.exp(eta)
         loss = inner(weight, np.log1p(odds)) - inner(pos, eta)
     else:
-        # The rounding of that difference would drown the loss of a nearly perfect fit.
+        # The rounding of that difference would exceed the loss of a nearly perfect fit.
         odds, above = np.exp(np.minimum(eta, _EXP_LIMIT)), np.maximum(eta, 0)
         loss = inner(weight, np.log1p(np.exp(-np.abs(eta))))
         loss = loss + inner(neg, above) + inner(pos, above - eta)
-    against = np.reciprocal(odds + 1)
-    chance = np.multiply(odds, against, out=odds)
-    residual = pos * against
+    complement = np.reciprocal(odds + 1)
+    chance = np.multiply(odds, complement, out=odds)
+    residual = pos * complement
     residual -= neg * chance
-    spread = np.multiply(chance, against, out=against)
-    information = inner(weight, spread)
-    spread *= weight
+    variance = np.multiply(chance, complement, out=complement)
+    information = inner(weight, variance)
+    variance *= weight
     ones = np.ones(eta.shape[-1])
-    features = [ones if each is None else each for each in terms.features]
-    sums = [loss, information, *(inner(residual, each) for each in features)]
-    for at, feature in enumerate(features):
-        scaled = spread if feature is ones else spread * feature
-        sums += [inner(scaled, other) for other in features[at:]]
-    found = np.array(sums)
-    return found.transpose(*range(1, found.ndim), 0)
+    features = [ones if feature is None else feature for feature in terms.features]
+    sums = [loss, information, *(inner(residual, feature) for feature in features)]
+    for term, feature in enumerate(features):
+        scaled = variance if feature is ones else variance * feature
+        sums += [inner(scaled, other) for other in features[term:]]
+    stacked = np.array(sums)
+    return stacked.transpose(*range(1, stacked.ndim), 0)
 
 
 @cache
 def _triangle(size: int) -> Array:
     """Where each entry of a symmetric matrix lies among those of its upper triangle."""
-    places = np.zeros((size, size), np.intp)
-    places[np.triu_indices(size)] = np.arange(size * (size + 1) // 2)
-    return np.maximum(places, places.T)
+    positions = np.zeros((size, size), np.intp)
+    positions[np.triu_indices(size)] = np.arange(size * (size + 1) // 2)
+    return np.maximum(positions, positions.T)
 
 
 def _unpack(sums: Array, size: int) -> Measure:

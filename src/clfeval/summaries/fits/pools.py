@@ -1,4 +1,4 @@
-"""Pools: neighbouring cells of a ranking merged into bins or blocks, few enough to hold.
+"""Pools: neighbouring cells of a ranking merged into bins or isotonic steps, to fit in memory.
 
 The pools of every segment and resample lie end to end, so that fits to 10,000 segments are a
 few array operations and need no padding. Each segment of each resample is called a *sample*.
@@ -6,11 +6,11 @@ few array operations and need no padding. Each segment of each resample is calle
 
 from collections.abc import Callable
 from math import prod
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from clfeval.core.arrays import Array, Floats, cached, ratio_or_zero
+from clfeval.core.arrays import Array, Floats, cached, concatenated_ranges, ratio_or_zero
 from clfeval.summaries.rank_block import RankBlock
 from clfeval.summaries.ranking import Ranking
 
@@ -30,8 +30,8 @@ class Sums(NamedTuple):
     neg_squares: Array
     value: Array
 
-    def take(self, at: Any) -> "Sums":
-        return Sums(*(column[at] for column in self))
+    def take(self, index: Array | slice) -> "Sums":
+        return Sums(*(column[index] for column in self))
 
 
 # Given entries' samples, keys, positive weight and negative weight: where each pool starts.
@@ -55,7 +55,7 @@ def by_key(sample: Array, key: Array, pos: Array, neg: Array) -> Array:
 
 
 class Pools:
-    """None is empty. Results per sample have `shape`, that of the ranking's own results."""
+    """A ranking's pools, none of them empty. Results per sample have the given `shape`."""
 
     def __init__(self, sums: Sums, shape: tuple[int, ...]) -> None:
         self.sums, self.shape = sums, shape
@@ -63,7 +63,7 @@ class Pools:
         self.weight = sums.pos + sums.neg
         self.starts = sample_starts(sums.sample).nonzero()[0]
         self.present = sums.sample[self.starts]
-        # For each block: the pool of each run of its cells, and the lengths of the runs.
+        # For each rank block: the pool of each run of its cells, and the lengths of the runs.
         self.runs: list[tuple[Array, Array]] = []
 
     @cached
@@ -77,7 +77,7 @@ class Pools:
         return np.asarray(self.sums.value / self.weight)
 
     def noise(self, chance: Array, *, summed: bool = False) -> Floats:
-        """The variance of each pool's positive weight, or sample's, were `chance` the true rate.
+        """The variance of positive weight if `chance` is the true rate: by pool, or `summed`.
 
         Sampling weights may depend on the outcome, so the binomial variance is scaled by the
         weight that the residuals actually carry.
@@ -93,28 +93,28 @@ class Pools:
 
     def reduce(self, how: np.ufunc, values: Array, blank: float) -> Floats:
         """One result per sample from one value per pool; `blank` where a sample has none."""
-        found = how.reduceat(values, self.starts, dtype=np.float64)
-        if len(found) < prod(self.shape):
-            found, known = np.full(prod(self.shape), float(blank)), found
-            found[self.present] = known
-        return found.reshape(self.shape)[()]
+        results = how.reduceat(values, self.starts, dtype=np.float64)
+        if len(results) < prod(self.shape):
+            results, reduced = np.full(prod(self.shape), float(blank)), results
+            results[self.present] = reduced
+        return results.reshape(self.shape)[()]
 
     def sum(self, values: Array) -> Floats:
         return self.reduce(np.add, values, 0)
 
     def pick(self, values: Floats) -> Floats:
-        """From one value per sample, each pool's, or one that broadcasts."""
+        """Expand one value per sample to one per pool, or to a scalar if there is one sample."""
         flat = np.asarray(values).ravel()
         return flat[0] if len(flat) == 1 else flat.take(self.sums.sample)
 
     def running(self, values: Array) -> Array:
-        """The sum so far within each sample."""
+        """The cumulative sum within each sample."""
         running: Array = values.cumsum()
         before = running[self.starts] - values[self.starts]
         return np.asarray(running - before.repeat(np.diff(self.starts, append=len(values))))
 
     def where(self, kept: Array) -> "Pools":
-        """Some of the pools."""
+        """The pools where `kept` is true."""
         return self if kept.all() else Pools(self.sums.take(kept), self.shape)
 
     def of_samples(self, samples: Array) -> "Pools":
@@ -123,19 +123,18 @@ class Pools:
             return self
         first = self.sums.sample.searchsorted(samples)
         sizes = self.sums.sample.searchsorted(samples, side="right") - first
-        at = np.arange(sizes.sum()) + (first - sizes.cumsum() + sizes).repeat(sizes)
-        renumbered = np.arange(len(samples)).repeat(sizes)
-        return Pools(self.sums.take(at)._replace(sample=renumbered), (len(samples),))
+        sums = self.sums.take(concatenated_ranges(first, sizes))
+        return Pools(sums._replace(sample=np.arange(len(samples)).repeat(sizes)), (len(samples),))
 
     def spread(self, values: Array) -> PerCell:
-        """What gives each cell of a block its pool's value. Empty cells get a neighbour's."""
+        """A function from a block to each cell's pool's value. Empty cells get a neighbour's."""
         runs = self.runs
 
         def per_cell(block: RankBlock) -> Array:
-            own, lengths = runs[block.offset.number]
-            if len(own) < 2:
-                return np.broadcast_to(values[own].sum(), block.pos.shape)
-            return values[own].repeat(lengths).reshape(block.pos.shape)
+            pool_of_run, lengths = runs[block.offset.number]
+            if len(pool_of_run) < 2:
+                return np.broadcast_to(values[pool_of_run].sum(), block.pos.shape)
+            return values[pool_of_run].repeat(lengths).reshape(block.pos.shape)
 
         return per_cell
 
@@ -156,7 +155,7 @@ def pool(
     """
     shape = np.shape(ranking.positives)
     numbers = sample_numbers(shape)
-    parts = ranking.map(lambda each: _pool_block(each, numbers, *describe(each), divide))
+    parts = ranking.map(lambda block: _pool_block(block, numbers, *describe(block), divide))
     if len(parts) == 1 and ranking.store.segments is None:
         pools = Pools(parts[0][0], shape)
         pools.runs = [(np.arange(len(pools.pos)), parts[0][1])]
@@ -166,11 +165,11 @@ def pool(
     runs = runs.take(order)
     starts = divide(runs.sample, runs.key, runs.pos, runs.neg)
     pools = Pools(_merge(runs, starts), shape)
-    own = np.empty_like(order)
-    own[order] = np.arange(len(starts)).repeat(np.diff(starts, append=len(order)))
+    pool_of_run = np.empty_like(order)
+    pool_of_run[order] = np.arange(len(starts)).repeat(np.diff(starts, append=len(order)))
     lengths = [part[1] for part in parts]
-    cuts = np.cumsum([len(each) for each in lengths])[:-1]
-    pools.runs = list(zip(np.split(own, cuts), lengths, strict=True))
+    cuts = np.cumsum([len(of_block) for of_block in lengths])[:-1]
+    pools.runs = list(zip(np.split(pool_of_run, cuts), lengths, strict=True))
     return pools
 
 
@@ -192,21 +191,19 @@ def _pool_block(
         squares = flat(cells.pos_squares), flat(cells.neg_squares)
     sample, key = flat(block.pick(numbers)), flat(key)
     starts = divide(sample, key, pos, neg)
-    found = _merge(
-        Sums(sample, key, scores, scores, pos, neg, *squares, flat(weight * value)), starts
-    )
+    by_cell = Sums(sample, key, scores, scores, pos, neg, *squares, flat(weight * value))
     edges = np.append(starts if kept is None else kept[starts], weight.size)
     edges[0] = 0
-    return found, edges[1:] - edges[:-1]
+    return _merge(by_cell, starts), edges[1:] - edges[:-1]
 
 
 def _merge(sums: Sums, starts: Array) -> Sums:
     if not len(starts):
         return sums
     last = np.append(starts[1:], len(sums.pos)) - 1
-    pos, neg, value = (np.add.reduceat(each, starts) for each in (sums.pos, sums.neg, sums.value))
+    pos, neg, value = (np.add.reduceat(data, starts) for data in (sums.pos, sums.neg, sums.value))
     squares = [pos, neg]
     if sums.pos_squares is not sums.pos:
-        squares = [np.add.reduceat(each, starts) for each in (sums.pos_squares, sums.neg_squares)]
+        squares = [np.add.reduceat(data, starts) for data in (sums.pos_squares, sums.neg_squares)]
     ends = sums.sample[starts], sums.key[starts], sums.high[starts], sums.low[last]
     return Sums(*ends, pos, neg, squares[0], squares[1], value)

@@ -22,7 +22,7 @@ from clfeval.summaries.fits.logistic import (
 from clfeval.summaries.fits.pools import Pools
 from clfeval.summaries.ranking import Ranking
 
-# Harrell's places for four knots, in the scores of the two classes weighted alike.
+# Harrell's quantiles for four knots, taken with the two classes weighted equally.
 _KNOT_SHARES = (0.05, 0.35, 0.65, 0.95)
 SMOOTH_TERMS = len(_KNOT_SHARES)
 # Each outcome is moved this share of the way to its prediction, so that a fit always exists.
@@ -50,7 +50,7 @@ class Smooth(NamedTuple):
         return np.asarray(sum(share * term for share, term in pairs))
 
     def residuals(self) -> tuple[Array, Array]:
-        """Those of a positive and of a negative in each pool."""
+        """The residual of a positive and of a negative in each pool."""
         of_negative = SHRINKAGE * self.predicted - self.observed
         return of_negative + (1 - SHRINKAGE), of_negative
 
@@ -63,17 +63,17 @@ def fit_smooth(ranking: Ranking) -> Smooth:
 def firth_fit(curve: Smooth, of_positive: float, of_negative: float) -> Smooth:
     """The curve of one sample under Firth's penalty, where a row of each class has these weights.
 
-    Where no event occurs, the plain curve dives and its standard error explodes. This one's
-    does not: each pool gains half a row of each class for each unit of its leverage.
+    Where no event occurs, the unpenalised curve and its standard error diverge. To prevent that,
+    each pool gains half a row of each class for each unit of its leverage.
     """
-    pools, found = curve.pools, curve
+    pools, fit = curve.pools, curve
     for _ in range(_FIRTH_ROUNDS):
-        spread = found.pools.weight * found.observed * (1 - found.observed)
-        half = (spread * (found.basis * (found.inverse @ found.basis)).sum(axis=0)).clip(0, 1) / 2
+        variance = fit.pools.weight * fit.observed * (1 - fit.observed)
+        half = (variance * (fit.basis * (fit.inverse @ fit.basis)).sum(axis=0)).clip(0, 1) / 2
         pos, neg = pools.pos + half * of_positive, pools.neg + half * of_negative
         sums = pools.sums._replace(pos=pos, neg=neg, value=pools.mean * (pos + neg))
-        found = _fit(Pools(sums, pools.shape), curve.model)
-    return found
+        fit = _fit(Pools(sums, pools.shape), curve.model)
+    return fit
 
 
 def _fit(pools: Pools, model: LogisticModel | None = None) -> Smooth:
@@ -87,13 +87,13 @@ def _fit(pools: Pools, model: LogisticModel | None = None) -> Smooth:
     solution = fit_to_pools(inner, model, start)
     terms = model.on(pools, pools.mean)
     fitted = expit(terms.log_odds(picked(pools, solution.coefficients)))
-    basis = np.array([inside if each is None else each * inside for each in terms.features])
+    basis = np.array([inside if term is None else term * inside for term in terms.features])
     observed = np.where(inside, fitted, pools.rate)
     return Smooth(pools, expit(pools.mean), observed, basis, solution.inverse, model)
 
 
 def _knots(pools: Pools) -> list[Floats]:
-    share = sum(ratio_or_zero(each, pools.pick(pools.sum(each))) for each in (pools.pos, pools.neg))
+    share = sum(ratio_or_zero(side, pools.pick(pools.sum(side))) for side in (pools.pos, pools.neg))
     above = pools.running(np.asarray(share)) / pools.pick(pools.sum(np.asarray(share)))
     knots: list[Floats] = []
     for below in _KNOT_SHARES:
