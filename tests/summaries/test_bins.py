@@ -14,5 +14,5 @@ def test_totals_by_brute_force(bins):
     chance, weight = rng.random(70_000).round(2), rng.random(70_000)
     positive, edges = rng.random(70_000) < chance, uniform_edges(bins)
     inside = (chance > np.r_[-1, edges[1:-1]][:, None]) & (chance <= edges[1:, None])
-    expected = [inside @ (weight * each) for each in (1, positive, chance)]
+    expected = [inside @ (weight * values) for values in (1, positive, chance)]
     np.testing.assert_allclose(tally_bins(chance, positive, edges, weight), expected)

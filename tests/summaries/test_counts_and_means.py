@@ -15,7 +15,7 @@ def test_counts_against_a_counter(classes, rows):
     pairs = Counter(zip(truth.tolist(), predicted.tolist(), strict=True))
     matrix = confusion(truth, predicted, classes)
     assert matrix.dtype == np.int64
-    assert {at: n for at, n in np.ndenumerate(matrix) if n} == pairs
+    assert {cell: n for cell, n in np.ndenumerate(matrix) if n} == pairs
     expected = [
         sum(n for (a, b), n in pairs.items() if (a == 1, b == 1) == cell)
         for cell in ((True, True), (False, True), (True, False), (False, False))

@@ -27,10 +27,12 @@ def test_ks_of_many_rows_is_scipys(shape, rate):
     score = SHAPES[shape](rng.normal(size=ROWS), truth)
     ranks = np.unique(score, return_inverse=True)[1]
     for weight in (None, copies):
-        sides = (ranks[own].repeat(1 if weight is None else weight[own]) for own in (truth, ~truth))
+        sides = (
+            ranks[side].repeat(1 if weight is None else weight[side]) for side in (truth, ~truth)
+        )
         expected = ks_2samp(*sides, method="asymp").statistic
-        found = clfeval.ks_statistic(truth, score, sample_weight=weight)
-        assert found == pytest.approx(expected, abs=1e-13)
+        statistic = clfeval.ks_statistic(truth, score, sample_weight=weight)
+        assert statistic == pytest.approx(expected, abs=1e-13)
 
 
 def test_one_class_stays_undefined():

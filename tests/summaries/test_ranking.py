@@ -63,11 +63,13 @@ def test_blocks_and_threads_against_counting(shape, weighted, cores, monkeypatch
         return weight[rows & among].sum() / weight[among].sum()
 
     # Every pair and every threshold that matters, one positive at a time.
-    cuts, own = score[truth], weight[truth]
+    cuts, pos_weight = score[truth], weight[truth]
     beaten = [share(score < cut, ~truth) + share(score == cut, ~truth) / 2 for cut in cuts]
-    assert roc_auc(ranking) == approx(np.average(beaten, weights=own), rel=1e-10)
+    assert roc_auc(ranking) == approx(np.average(beaten, weights=pos_weight), rel=1e-10)
     precisions = [share(truth, score >= cut) for cut in cuts]
-    assert average_precision(ranking) == approx(np.average(precisions, weights=own), rel=1e-10)
+    assert average_precision(ranking) == approx(
+        np.average(precisions, weights=pos_weight), rel=1e-10
+    )
     gap = max(share(score >= cut, truth) - share(score >= cut, ~truth) for cut in cuts)
     assert ks(ranking) == approx(gap, rel=1e-10)
 
@@ -142,7 +144,7 @@ def test_other_weights_need_no_new_sort(rows, decimals, dtype):
         (roc_auc, sk.roc_auc_score),
         (average_precision, sk.average_precision_score),
     ):
-        expected = [theirs(truth, score, sample_weight=each.astype(float)) for each in weights]
+        expected = [theirs(truth, score, sample_weight=drawn.astype(float)) for drawn in weights]
         assert ours(ranking) == approx(expected, rel=1e-12)
     assert ks(ranking) == approx([ks(rank(scores_of(score), truth, 1.0 * w)) for w in weights])
 

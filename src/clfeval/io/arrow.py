@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import polars as pl
+    import pyarrow as pa
 
 # The digits that a decimal of 128 bits holds, which is the widest that Polars has.
 DECIMAL_DIGITS = 38
@@ -22,7 +23,7 @@ def common_order(orders: Iterable[Sequence[Any]]) -> list[Any] | None:
     return list(longest) or None
 
 
-def dictionary_order(column: Any) -> list[Any] | None:
+def dictionary_order(column: "pa.Array | pa.ChunkedArray") -> list[Any] | None:
     """The values of an array or chunked array whose dictionary has the `ordered` flag."""
     if not getattr(getattr(column, "type", None), "ordered", False):
         return None
@@ -30,7 +31,7 @@ def dictionary_order(column: Any) -> list[Any] | None:
     return common_order(chunk.dictionary.drop_null().to_pylist() for chunk in chunks)
 
 
-def to_series(column: Any) -> "pl.Series":
+def to_series(column: "pa.Array | pa.ChunkedArray | pl.Series") -> "pl.Series":
     """An array or chunked array as a series. A series is returned as it is."""
     import polars as pl
 
@@ -51,8 +52,8 @@ def to_series(column: Any) -> "pl.Series":
     return pl.Series(column)
 
 
-def _from_wide_decimal(column: Any) -> "pl.Series":
-    """The first type that is exact. Longer integers become text, and longer fractions floats."""
+def _from_wide_decimal(column: "pa.Array | pa.ChunkedArray") -> "pl.Series":
+    """The first exact type that fits. Longer integers become text, and longer fractions floats."""
     import polars as pl
     import pyarrow as pa
 

@@ -18,9 +18,8 @@ def column_classes(
     `labels` are those that occur, in order; `listed` are the classes that the user gave.
     """
     if columns is not None:
-        if (matched := named_classes(columns, listed or labels)) is not None and (
-            listed is None or len(listed) == width
-        ):
+        matched = named_classes(columns, listed or labels)
+        if matched is not None and (listed is None or len(listed) == width):
             return matched if listed else _unless_repeated(columns, matched)
         numbered = list(columns) == list(map(str, range(width)))
         if not numbered and (listed is None or _any_named(columns, listed)):
@@ -48,15 +47,12 @@ def column_classes(
 def twin_columns(columns: Sequence[str], labels: Sequence[str]) -> list[str] | None:
     """The label of each column where the labels have an affix too: `has_cat` and `prob_cat`."""
     words = [re.split(r"([\W_]+)", label) for label in labels]
-    head, tail = _shared_start(words), _shared_start([each[::-1] for each in words])
-    stems = ["".join(each[head : len(each) - tail]) for each in words]
-    if (
-        not all(stems)
-        or named_classes(columns, labels)
-        or not (found := named_classes(columns, stems))
-    ):
+    head, tail = _shared_start(words), _shared_start([parts[::-1] for parts in words])
+    stems = ["".join(parts[head : len(parts) - tail]) for parts in words]
+    if not all(stems) or named_classes(columns, labels):
         return None
-    return [labels[stems.index(stem)] for stem in found]
+    matched = named_classes(columns, stems)
+    return [labels[stems.index(stem)] for stem in matched] if matched else None
 
 
 def _key(text: str) -> str:
@@ -65,34 +61,34 @@ def _key(text: str) -> str:
 
 def _shared_start(names: Sequence[Sequence[str]]) -> int:
     letters = zip(*names, strict=False)
-    return len(list(takewhile(lambda each: len(set(each)) == 1, letters)))
+    return len(list(takewhile(lambda column: len(set(column)) == 1, letters)))
 
 
 def named_classes(columns: Sequence[str], labels: Sequence[str]) -> list[str] | None:
     """The class that each column is named after, if every label has one.
 
-    What the names share is cut from both ends, until every label is one of them.
+    As much of the names' common prefix and suffix is stripped as leaves every label among them.
     """
     names = [name.strip() for name in columns]
     head, tail = _shared_start(names), _shared_start([name[::-1] for name in names])
     for spell in (_key, lambda text: re.sub(r"[\s_.]+", " ", _key(text).lower())):
         wanted = {spell(label): label for label in labels}
-        found = []
+        matches = []
         for start in range(head + 1):
             for stop in range(tail + 1):
                 stems = [name[start : len(name) - stop] for name in names]
                 keys = list(map(spell, stems))
                 if len(wanted) == len(labels) and wanted.keys() <= set(keys):
-                    found.append([wanted.get(k, s) for k, s in zip(keys, stems, strict=True)])
+                    matches.append(list(map(wanted.get, keys, stems)))
         known = set(labels)
-        places = {tuple(name if name in known else None for name in each) for each in found}
-        if len(places) > 1 or (found and len(set(found[0])) < len(columns)):
+        places = {tuple(name if name in known else None for name in match) for match in matches}
+        if len(places) > 1 or (matches and len(set(matches[0])) < len(columns)):
             raise InputError(
                 f"The columns {listing(columns)} can be matched with the labels {listing(labels)} "
                 "in more than one way. Name each column after its class"
             )
-        if found:
-            return found[0]
+        if matches:
+            return matches[0]
     return None
 
 

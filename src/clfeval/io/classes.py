@@ -14,12 +14,12 @@ from clfeval.io.labels import Labels
 from clfeval.io.origin import Origin
 
 MOST_CLASSES = 200_000
-# The pairs of labels whose positive goes without saying.
+# The pairs of labels whose positive class is conventional.
 CONVENTIONS = (("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes"))
 _CASELESS = frozenset(("false", "true", "no", "yes"))
 
 
-def label_text(label: Any) -> str:
+def label_text(label: object) -> str:
     """The one spelling of a label: 1.0 is `1`, and ` TRUE` is `true`."""
     if isinstance(label, float | np.floating) and float(label).is_integer():
         return str(int(label))
@@ -42,8 +42,8 @@ class Named(NamedTuple):
         """The position of each of `names` among `classes`, which must hold them all."""
         position = {name: code for code, name in enumerate(classes)}
         lookup = np.array([position.get(name, -1) for name in self.names], index_type(len(classes)))
-        if (lookup < 0).any():
-            raise self.outside(classes, [n for n in self.names if n not in position], lookup < 0)
+        if unknown := [name for name in self.names if name not in position]:
+            raise self.outside(classes, unknown, lookup < 0)
         return lookup
 
     def outside(self, classes: Sequence[str], strangers: Sequence[str], bad: Array) -> InputError:
@@ -94,10 +94,10 @@ def all_names(columns: Sequence[Named], listed: Sequence[str] | None) -> list[st
     spellings: dict[str, list[str]] = {}
     for name in names:
         spellings.setdefault(name.lower(), []).append(name)
-    for alike in spellings.values():
-        if len(alike) > 1 and not set(alike) <= set(listed or ()):
+    for variants in spellings.values():
+        if len(variants) > 1 and not set(variants) <= set(listed or ()):
             raise InputError(
-                f"The labels {listing(alike)} differ only in case. If they are one class, use "
+                f"The labels {listing(variants)} differ only in case. If they are one class, use "
                 f"{option('fold_case', True)}; if not, list every class in {option('classes')}"
             )
     return in_order(names)
@@ -122,11 +122,8 @@ def unnamed_column_order(columns: Sequence[Named]) -> list[str]:
         return in_order(list(originals))
     if any(len(labels) > 1 for labels in originals.values()):
         # The model saw one spelling of each, and which one is not known.
-        return (
-            in_order(list(originals))
-            if are_numbers(originals)
-            else sorted(originals, key=str.lower)
-        )
+        names = list(originals)
+        return in_order(names) if are_numbers(names) else sorted(names, key=str.lower)
     as_text = sorted(originals, key=lambda name: min(originals[name]))
     if are_numbers(as_text) and (as_numbers := in_order(as_text)) != as_text:
         raise InputError(
@@ -164,7 +161,7 @@ def in_one_convention(columns: Sequence[Named]) -> list[Named]:
     ]
 
 
-def find_label(label: Any, names: Sequence[str], any_convention: bool = True) -> str:
+def find_label(label: object, names: Sequence[str], any_convention: bool = True) -> str:
     """The name that a user means by a label: also `1` for `true`, and `1.0` for `1`."""
     text = label_text(label)
     if text in names:
@@ -175,21 +172,21 @@ def find_label(label: Any, names: Sequence[str], any_convention: bool = True) ->
     return ours[theirs.index(text)] if any_convention and ours and theirs and text != "-1" else text
 
 
-def find_labels(listed: Sequence[Any], names: Sequence[str]) -> list[str]:
+def find_labels(listed: Sequence[object], names: Sequence[str]) -> list[str]:
     """The names of listed classes. Among more than two, 0 is a class of its own beside -1."""
     is_pair = convention([label_text(label) for label in listed]) is not None
     return [find_label(label, names, is_pair) for label in listed]
 
 
-def binary_classes(names: Sequence[str], positive: Any, origin: Origin) -> list[str]:
+def binary_classes(names: Sequence[str], positive: object, origin: Origin) -> list[str]:
     """The negative and the positive of at most two labels."""
     pair = convention(names)
     if positive is None:
         if pair is None:
+            noun = "labels" if len(names) > 1 else "label"
+            choices = " or ".join(option("positive", name) for name in names[:2])
             raise InputError(
-                f"{origin.name} has the label{'s' * (len(names) > 1)} {listing(names)}. "
-                f"Say which is positive: {option('positive', names[0])}"
-                + (f" or {option('positive', names[1])}" if len(names) > 1 else "")
+                f"{origin.name} has the {noun} {listing(names)}. Say which is positive: {choices}"
             )
         return list(pair)
     wanted = find_label(positive, names)
@@ -214,14 +211,12 @@ def third_label(column: Named, names: Sequence[str], has_predictions: bool = Fal
         )
     rarest = int(sizes.argmin())
     place = column.origin.locate(int((column.codes == rarest).argmax()))
-    confidence = option("score_kind", "confidence")
-    return InputError(
+    message = (
         f"{column.origin.name} has {len(names):,} labels, {listing(names)}, but one score per row "
         f"fits two. The rarest, {column.names[rarest]!r}, is first {place}. Correct the labels, "
         f"or give a score for each class with {option('class_scores')}"
-        + (
-            f". For the probability of the predicted label, use {confidence}"
-            if has_predictions
-            else ""
-        )
     )
+    if has_predictions:
+        confidence = option("score_kind", "confidence")
+        message += f". For the probability of the predicted label, use {confidence}"
+    return InputError(message)

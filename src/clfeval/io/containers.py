@@ -1,6 +1,6 @@
 """Any container becomes a NumPy array, without importing the library that made it."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -10,13 +10,16 @@ from clfeval.core.forks import polars_would_hang
 from clfeval.io.arrow import dictionary_order, to_series
 from clfeval.io.origin import Origin
 
+if TYPE_CHECKING:
+    import polars as pl
+
 # From here on, float64 cannot tell an integer from the next.
 LONG_INTEGER = 2**53
 # NumPy's `isbuiltin` for a dtype that another package adds, as ml_dtypes adds bfloat16.
 _ADDED_DTYPE = 2
 
 
-def library_of(values: Any) -> str:
+def library_of(values: object) -> str:
     """The top-level package that defines a value's type."""
     return type(values).__module__.partition(".")[0]
 
@@ -36,9 +39,8 @@ def declared_order(values: Any) -> list[Any] | None:
     """The categories of an ordered pandas categorical or Arrow dictionary, or of a Polars Enum."""
     values = unwrapped(values)
     library, dtype = library_of(values), getattr(values, "dtype", None)
-    if library == "pandas" and getattr(dtype, "ordered", False):
-        return list(values.dtype.categories)
-    if library == "polars" and type(dtype).__name__ == "Enum":
+    is_enum = library == "polars" and type(dtype).__name__ == "Enum"
+    if is_enum or (library == "pandas" and getattr(dtype, "ordered", False)):
         return list(values.dtype.categories)
     return dictionary_order(values) if library == "pyarrow" else None
 
@@ -48,10 +50,10 @@ def may_be_rounded(array: Array) -> bool:
     return array.dtype == np.float64 and bool((np.abs(array) >= LONG_INTEGER).any())
 
 
-def to_array(values: Any, origin: Origin) -> Array:
-    """A view or copy with at least one axis. Gaps become NaN, or None among objects.
+def to_array(values: object, origin: Origin) -> Array:
+    """A view or copy with at least one axis. Missing values become NaN, or None among objects.
 
-    Integers that no NumPy type holds exactly, such as long ones beside a gap, become objects.
+    Integers that no NumPy type holds exactly, such as long ones beside a null, become objects.
     """
     array = values if type(values) is np.ndarray else _convert(values, origin)
     if array.ndim == 0:
@@ -123,7 +125,9 @@ def _from_polars(values: Any, origin: Origin) -> Array:
 
     if hasattr(values, "columns"):
         columns = values.get_columns() if isinstance(values, pl.DataFrame) else values.columns
-        columns = [to_series(column).alias(str(at)) for at, column in enumerate(columns)]
+        columns = [
+            to_series(column).alias(str(position)) for position, column in enumerate(columns)
+        ]
         if any(map(is_long, columns)):
             return np.array([column.to_list() for column in columns], object).T
         if polars_would_hang():
@@ -131,10 +135,7 @@ def _from_polars(values: Any, origin: Origin) -> Array:
         return pl.DataFrame(list(map(_narrowed, columns))).to_numpy()
     series = to_series(values)
     if isinstance(series.dtype, pl.List) and len(series):
-        if polars_would_hang():
-            return _from_sequence(series.to_list(), origin)
-        widths = series.list.len().drop_nulls()
-        if widths.n_unique() != 1:
+        if polars_would_hang() or (widths := series.list.len().drop_nulls()).n_unique() != 1:
             return _from_sequence(series.to_list(), origin)
         series = series.list.to_array(widths[0])
     if isinstance(series.dtype, pl.Array) and _is_wide(series.dtype.inner):
@@ -145,20 +146,20 @@ def _from_polars(values: Any, origin: Origin) -> Array:
     return np.asarray(_narrowed(series).to_numpy())
 
 
-def is_long(series: Any) -> bool:
+def is_long(series: "pl.Series") -> bool:
     """Whether a Polars series of integers or decimals has one that float64 may round."""
     if not (series.dtype.is_integer() or series.dtype.is_decimal()):
         return False
-    return bool(max(series.max() or 0, -(series.min() or 0)) >= LONG_INTEGER)
+    return any(abs(cast(int, end or 0)) >= LONG_INTEGER for end in (series.min(), series.max()))
 
 
-def _is_wide(dtype: Any) -> bool:
+def _is_wide(dtype: object) -> bool:
     import polars as pl
 
     return isinstance(dtype, pl.Decimal | pl.Int128 | pl.UInt128)
 
 
-def _narrowed(series: Any) -> Any:
+def _narrowed(series: "pl.Series") -> "pl.Series":
     """A series without long values, in a type that NumPy has."""
     if not _is_wide(series.dtype):
         return series
@@ -167,9 +168,8 @@ def _narrowed(series: Any) -> Any:
 
 def _from_tensor(values: Any) -> Array:
     # NumPy has no bfloat16 or 8-bit floats of its own; float32 holds them exactly.
-    is_short_float = any(
-        name in str(getattr(values, "dtype", "")) for name in ("bfloat16", "float8")
-    )
+    dtype = str(getattr(values, "dtype", ""))
+    is_short_float = "bfloat16" in dtype or "float8" in dtype
     if hasattr(values, "detach"):
         values = values.detach().cpu()
         if is_short_float:

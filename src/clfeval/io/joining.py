@@ -16,7 +16,7 @@ from clfeval.io.frame import Frame, Role, find_column, folded, glob_columns, is_
 from clfeval.io.labels import GAP, encode
 from clfeval.io.origin import Column, Origin
 
-# So many rows of a file show which of its columns could be ids.
+# This many rows of a file are enough to show which columns cannot be ids.
 _FIRST_ROWS = 1000
 _FRACTION = r"^[-+]?[0-9]*[.,][0-9]*[1-9][0-9]*([eE][-+]?[0-9]+)?$"
 
@@ -45,7 +45,7 @@ class JoinedFrame:
         self._names = [predictions.name, truth.name]
         if predictions.name == truth.name:
             self._names = ["the predictions", "the truth"]
-        self._truth_columns = [found for name in truth_columns for found in _matching(name, truth)]
+        self._truth_columns = [match for name in truth_columns for match in _matching(name, truth)]
         self._ids = [
             [find_column(name, side.columns, where) for name in id_columns]
             for side, where in zip(self._sides, self._names, strict=True)
@@ -61,23 +61,21 @@ class JoinedFrame:
         Both sides may use a truth column's name. It means the predictions' column when it is
         wanted as numbers, or as labels for a second time, and otherwise the truth.
         """
-        sources: list[tuple[int, str]] = []
         unread = set(self._truth_columns)
-        for name, role in wanted:
-            sources.append(self._source(name, role, unread))
-        found: dict[int, Column] = {}
+        sources = [self._source(name, role, unread) for name, role in wanted]
+        loaded: dict[int, Column] = {}
         lengths = []
         for side, frame in enumerate(self._sides):
-            own = [at for at, source in enumerate(sources) if source[0] == side]
-            asked = [(sources[at][1], wanted[at][1]) for at in own]
+            indices = [index for index, source in enumerate(sources) if source[0] == side]
+            asked = [(sources[index][1], wanted[index][1]) for index in indices]
             # Without ids, only a column shows whether the lengths agree.
             filler: list[tuple[str, Role]] = [] if self._ids[0] else [(frame.columns[0], "text")]
             columns = frame.load(asked or filler)
             lengths.append(len(columns[0].values) if columns else 0)
-            for at, column in zip(own, columns, strict=False):
-                found[at] = _rows(self._placed(column, side), self._match[side])
+            for index, column in zip(indices, columns, strict=False):
+                loaded[index] = _rows(self._placed(column, side), self._match[side])
                 if self._ids[0]:
-                    found[at] = _without_index(found[at])
+                    loaded[index] = _without_index(loaded[index])
         if not self._ids[0] and lengths[0] != lengths[1]:
             raise InputError(
                 f"There are {plural(lengths[0], 'row')} in {self._names[0]} but {lengths[1]:,} in "
@@ -86,7 +84,7 @@ class JoinedFrame:
             )
         if not self._ids[0]:
             self._refuse_reordered_ids([name for name, role in wanted if role in _LABEL_ROLES])
-        return [found[at] for at in range(len(wanted))]
+        return [loaded[index] for index in range(len(wanted))]
 
     def _refuse_reordered_ids(self, labels: Sequence[str]) -> None:
         """Rows are not matched by position if a column of both sides shows another order."""
@@ -112,11 +110,11 @@ class JoinedFrame:
     def _source(self, name: str, role: Role, unread: set[str]) -> tuple[int, str]:
         """The side that a column comes from, and its name there."""
         predictions, truth = self._sides
-        alike = (each for each in self._truth_columns if folded(each) == folded(name))
-        own = name if name in truth.columns else next(alike, None)
-        if role in _LABEL_ROLES and own in unread:
-            unread.remove(own)
-            return 1, own
+        similar = (column for column in self._truth_columns if folded(column) == folded(name))
+        truth_name = name if name in truth.columns else next(similar, None)
+        if role in _LABEL_ROLES and truth_name in unread:
+            unread.remove(truth_name)
+            return 1, truth_name
         if role not in (*_LABEL_ROLES, "number") and name in self._truth_columns:
             return 1, name
         return (0 if name in predictions.columns else 1), name
@@ -128,21 +126,18 @@ class JoinedFrame:
 
         return Column(column.values, Origin(column.origin.name, locate))
 
+    def _load_ids(self, side: int) -> list[Column]:
+        columns = self._sides[side].load([(name, "text") for name in self._ids[side]])
+        return [self._placed(column, side) for column in columns]
+
     @cached
     def _match(self) -> _Match:
         if not self._ids[0]:
             return _Match(None, None)
-        ids = [
-            [
-                self._placed(column, side)
-                for column in frame.load([(name, "text") for name in names])
-            ]
-            for side, (frame, names) in enumerate(zip(self._sides, self._ids, strict=True))
-        ]
+        ids = [self._load_ids(side) for side in (0, 1)]
         pairs = [_comparable(_key(left), _key(right)) for left, right in zip(*ids, strict=True)]
-        keys = [
-            pl.DataFrame({str(at): pair[side] for at, pair in enumerate(pairs)}) for side in (0, 1)
-        ]
+        named = {str(number): pair for number, pair in enumerate(pairs)}
+        keys = [pl.DataFrame({name: pair[side] for name, pair in named.items()}) for side in (0, 1)]
         for side in (0, 1):
             _refuse_repeats(keys[side], ids[side][0].origin, self._names[side])
         if keys[0].equals(keys[1]):
@@ -198,7 +193,7 @@ def _matching(name: str, truth: Frame) -> list[str]:
 
 
 def _possible_ids(frame: Frame, names: Sequence[str]) -> dict[str, pl.Series]:
-    """Those of the columns that have a different value in each row, and are not fractions."""
+    """The named columns that have a different value in each row, and are not fractions."""
     if hasattr(frame, "batches"):
         names = list(_distinct_keys(frame, names, first_rows=True))
     return _distinct_keys(frame, names, first_rows=False)
@@ -208,7 +203,7 @@ def _distinct_keys(frame: Any, names: Sequence[str], *, first_rows: bool) -> dic
     wanted = [(name, "text") for name in names]
     if not wanted:
         return {}
-    # Nobody asked for these columns, so one that cannot be read is no fault.
+    # Nobody asked for these columns, so one that cannot be read is skipped.
     unreadable = (InputError, TypeError, pl.exceptions.PolarsError)
     try:
         columns = next(frame.batches(wanted, _FIRST_ROWS)) if first_rows else frame.load(wanted)
@@ -216,11 +211,8 @@ def _distinct_keys(frame: Any, names: Sequence[str], *, first_rows: bool) -> dic
         if len(names) == 1:
             return {}
         half = len(names) // 2
-        first, second = (
-            _distinct_keys(frame, part, first_rows=first_rows)
-            for part in (names[:half], names[half:])
-        )
-        return first | second
+        first = _distinct_keys(frame, names[:half], first_rows=first_rows)
+        return first | _distinct_keys(frame, names[half:], first_rows=first_rows)
     keys = {}
     for name, column in zip(names, columns, strict=True):
         with suppress(*unreadable):
@@ -288,12 +280,12 @@ def _rows(column: Column, rows: Array | None) -> Column:
     """Some rows of a column in any container, still located where they came from."""
     if rows is None:
         return column
-    values: Any = unwrapped(column.values)
+    values = unwrapped(column.values)
     if library_of(values) == "pyarrow" and (order := declared_order(values)):
         import pyarrow as pa
         import pyarrow.compute as pc
 
-        # `take` would merge the chunks' dictionaries in the order that it meets their values.
+        # `take` would merge the chunks' dictionaries in order of first appearance.
         dictionary = pa.array(order, values.type.value_type)
         codes = pc.index_in(values.cast(dictionary.type), dictionary).take(rows)
         codes = codes.combine_chunks() if hasattr(codes, "chunks") else codes
@@ -304,6 +296,5 @@ def _rows(column: Column, rows: Array | None) -> Column:
         values = values.gather(rows)
     else:
         values = to_array(values, column.origin)[rows]
-    return Column(
-        values, Origin(column.origin.name, lambda row: column.origin.locate(int(rows[row])))
-    )
+    origin = Origin(column.origin.name, lambda row: column.origin.locate(int(rows[row])))
+    return Column(values, origin)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from numbers import Number
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -16,10 +16,14 @@ from clfeval.io.containers import is_long, library_of, one_column, to_array, unw
 from clfeval.io.numbers import FILL_OR_REMOVE
 from clfeval.io.origin import Origin
 
+if TYPE_CHECKING:
+    import polars as pl
+
+# The code of a missing label.
 GAP = -1
 # Whole numbers that span less than this, or than their count, are coded without a sort.
 _SHORT_SPAN = 1 << 16
-_GLANCE = 4096
+_HEAD_ROWS = 4096
 _FALSE_TRUE = np.array([False, True])
 _FALSE_TRUE.flags.writeable = False
 
@@ -40,27 +44,27 @@ class Labels(NamedTuple):
             return self.codes.view(np.bool_)
         return np.asarray(self.codes == code)
 
-    def recode(self, classes: Sequence[Any] | Array) -> Array:
+    def recode(self, classes: Sequence[object] | Array) -> Array:
         """Each row's position in other `classes`; `GAP` where it is not among them."""
         wanted = classes.tolist() if isinstance(classes, np.ndarray) else list(classes)
-        own = self.classes.tolist()
-        if own == wanted[: len(own)]:
+        current = self.classes.tolist()
+        if current == wanted[: len(current)]:
             return self.codes
         position = {label: code for code, label in enumerate(wanted)}
-        lookup = [*(position.get(label, GAP) for label in own), GAP]
+        lookup = [*(position.get(label, GAP) for label in current), GAP]
         return gather(np.array(lookup, index_type(len(wanted))), self.codes)
 
 
-def read_labels(values: Any, origin: Origin, remedy: str = FILL_OR_REMOVE) -> Labels:
-    """One label per row, with no gaps."""
+def read_labels(values: object, origin: Origin, remedy: str = FILL_OR_REMOVE) -> Labels:
+    """One label per row; a missing one is an error."""
     labels = encode(values, origin)
     if labels.has_gaps:
         raise origin.fault(labels.codes == GAP, "no value", remedy)
     return labels
 
 
-def encode(values: Any, origin: Origin) -> Labels:
-    """One label per row; a gap gets the code `GAP`."""
+def encode(values: object, origin: Origin) -> Labels:
+    """One label per row; a missing one gets the code `GAP`."""
     if type(values) is not np.ndarray and (coded := _native_codes(values)) is not None:
         return _tidy(*coded, origin)
     array = one_column(to_array(values, origin), origin)
@@ -76,24 +80,26 @@ def encode(values: Any, origin: Origin) -> Labels:
 
 def shared_classes(labels: dict[str, Labels]) -> Array:
     """The sorted classes of several inputs, given by name. Text and numbers do not mix."""
-    text = {each.classes.dtype.kind in "US": name for name, each in labels.items()}
-    if len(text) > 1:
+    classes = {name: column.classes for name, column in labels.items()}
+    by_is_text = {values.dtype.kind in "US": name for name, values in classes.items()}
+    if len(by_is_text) > 1:
+        text, numeric = by_is_text[True], by_is_text[False]
         raise InputError(
-            f"{text[True]} holds text ({listing(labels[text[True]].classes, 3)}) but {text[False]} "
-            f"holds numbers ({listing(labels[text[False]].classes, 3)}). Use one kind in both"
+            f"{text} holds text ({listing(classes[text], 3)}) but {numeric} "
+            f"holds numbers ({listing(classes[numeric], 3)}). Use one kind in both"
         )
-    joined = np.concatenate([each.classes for each in labels.values()])
+    joined = np.concatenate(list(classes.values()))
     if joined.dtype.kind == "f" and abs(joined).max(initial=0) >= np.float64(2**53):
-        # Mixed types of number meet as floats, which cannot tell such large ones apart.
-        joined = np.concatenate([each.classes for each in labels.values()], dtype=object)
+        # Mixed numeric types are promoted to floats, which cannot tell such large ones apart.
+        joined = np.concatenate(list(classes.values()), dtype=object)
     return np.unique(joined)
 
 
 def _from_flags(flags: Array, pair: Array) -> Labels:
-    raised = np.count_nonzero(flags)
-    if 0 < raised < len(flags):
+    true_count = np.count_nonzero(flags)
+    if 0 < true_count < len(flags):
         return Labels(flags.view(np.int8), pair)
-    return Labels(np.zeros(len(flags), np.int8), pair[1:] if raised else pair[:1])
+    return Labels(np.zeros(len(flags), np.int8), pair[1:] if true_count else pair[:1])
 
 
 def _from_numbers(array: Array, origin: Origin) -> Labels:
@@ -108,14 +114,14 @@ def _from_numbers(array: Array, origin: Origin) -> Labels:
             codes = np.full(len(array), GAP, index_type(len(array)))
             classes, codes[known] = np.unique(array[known], return_inverse=True)
             return Labels(codes, classes, has_gaps=True)
-        if not all(block_map(lambda at: (array[at] == np.rint(array[at])).all(), len(array))):
+        if not all(block_map(lambda rows: (array[rows] == np.rint(array[rows])).all(), len(array))):
             return _by_sorting(array)
     span = int(high) - int(low) + 1
     if span > max(_SHORT_SPAN, len(array)) or max(-int(low), int(high)) > 2**52:
         return _by_sorting(array)
-    start = np.int64(low)
-    codes = fill(lambda at: array[at] - start if start else array[at], len(array), index_type(span))
-    # Every class of a short span is usually met early, which saves counting the rest.
+    start, dtype = np.int64(low), index_type(span)
+    codes = fill(lambda rows: array[rows] - start if start else array[rows], len(array), dtype)
+    # Every class of a short span usually occurs in the first block, which saves counting the rest.
     present = np.bincount(codes[:BLOCK], minlength=span) > 0
     if len(array) > BLOCK and not present.all():
         present = totals(codes, len(codes), span) > 0
@@ -126,18 +132,18 @@ def _from_numbers(array: Array, origin: Origin) -> Labels:
 
 def _from_pair(array: Array) -> Labels | None:
     """Code 0/1 labels, by far the most common, in one pass; None for any others."""
-    head = array[:_GLANCE]
+    head = array[:_HEAD_ROWS]
     flags = head == 1
     if np.count_nonzero(flags) != np.count_nonzero(head):
         return None
-    if len(array) > _GLANCE:
+    if len(array) > _HEAD_ROWS:
         flags = np.empty(len(array), np.bool_)
 
-        def flag(at: slice) -> Any:
-            part, ones = array[at], np.equal(array[at], 1, out=flags[at])
+        def flag(rows: slice) -> bool:
+            part, ones = array[rows], np.equal(array[rows], 1, out=flags[rows])
             if array.dtype.kind == "f":
-                return np.count_nonzero(ones) == np.count_nonzero(part != 0)
-            return part.view(f"u{array.itemsize}").max() <= 1
+                return bool(np.count_nonzero(ones) == np.count_nonzero(part != 0))
+            return bool(part.view(f"u{array.itemsize}").max() <= 1)
 
         if not all(block_map(flag, len(array), LONG_BLOCK)):
             return None
@@ -152,12 +158,11 @@ def _by_sorting(array: Array) -> Labels:
 def _from_fixed_text(array: Array) -> Labels:
     """Comparing text is slow, so rows are coded by a hash and then checked against it."""
     array = np.ascontiguousarray(array)
-    letters: Array = array.view(np.uint32 if array.dtype.kind == "U" else np.uint8).reshape(
-        len(array), -1
-    )
-    width = letters.shape[1]
+    letter_type = np.uint32 if array.dtype.kind == "U" else np.uint8
+    letters: Array = array.view(letter_type).reshape(len(array), -1)
+    length, width = letters.shape
     mix = np.random.default_rng(0).integers(1 << 32, size=width, dtype=np.uint32) | np.uint32(1)
-    hashes = fill(lambda at: np.einsum("ij,j->i", letters[at], mix) >> 16, len(array), np.uint16)
+    hashes = fill(lambda rows: np.einsum("ij,j->i", letters[rows], mix) >> 16, length, np.uint16)
     example = np.full(1 << 16, GAP)
     example[hashes] = np.arange(len(array))
     used = np.flatnonzero(example != GAP)
@@ -167,8 +172,8 @@ def _from_fixed_text(array: Array) -> Labels:
     codes = gather(lookup, hashes)
     spelled = classes.view(letters.dtype).reshape(len(classes), width)
 
-    def agrees(at: slice) -> bool:
-        return np.array_equal(spelled.take(codes[at], axis=0), letters[at])
+    def agrees(rows: slice) -> bool:
+        return np.array_equal(spelled.take(codes[rows], axis=0), letters[rows])
 
     if all(block_map(agrees, len(array), BLOCK // 4)):
         if array.dtype.kind == "S":  # These may not be text.
@@ -190,7 +195,7 @@ def _from_objects(items: list[Any], origin: Origin) -> Labels:
 
 
 def _native_codes(values: Any) -> tuple[Array, list[Any]] | None:
-    """Text, categories and what NumPy has no type for are coded fastest by their own library."""
+    """Codes from the column's library, which is fastest for text, categories and other types."""
     values = unwrapped(values)
     library = library_of(values)
     if library == "pandas" and values.ndim == 1 and len(values):
@@ -225,7 +230,7 @@ def _native_codes(values: Any) -> tuple[Array, list[Any]] | None:
     return None
 
 
-def _needs_objects(series: Any) -> bool:
+def _needs_objects(series: "pl.Series") -> bool:
     """Whether NumPy would lose a Polars series' digits or zone, or show its times as integers."""
     import polars as pl
 
@@ -239,12 +244,12 @@ def _needs_objects(series: Any) -> bool:
     return dtype.is_decimal() or (not fits_numpy and is_long(series))
 
 
-def _is_gap(item: Any) -> bool:
+def _is_gap(item: object) -> bool:
     return item is None or type(item).__name__ == "NAType" or bool(item != item)
 
 
 def _tidy(codes: Array, distinct: list[Any], origin: Origin) -> Labels:
-    """Sort the distinct values, and turn those that mean a gap into `GAP`."""
+    """Sort the distinct values, and turn those that mean "missing" into `GAP`."""
     # Imported here, since decimal and uuid would slow `import clfeval`.
     from clfeval.io.spelling import plain_array
 

@@ -2,7 +2,6 @@
 
 import math
 from numbers import Complex, Number, Real
-from typing import Any
 
 import numpy as np
 
@@ -18,8 +17,8 @@ FILL_OR_REMOVE = "Fill them in, or remove those rows"
 _HAS_LONG_FLOAT = np.finfo(np.longdouble).nmant >= 63
 
 
-def to_numbers(values: Any, origin: Origin) -> Array:
-    """An integer or floating array of any shape, with NaN for gaps."""
+def to_numbers(values: object, origin: Origin) -> Array:
+    """An integer or floating array of any shape, with NaN for missing values."""
     array = to_array(values, origin)
     kind = array.dtype.kind
     if kind in "fiu":
@@ -30,22 +29,22 @@ def to_numbers(values: Any, origin: Origin) -> Array:
         raise InputError(f"{origin.name} holds {array.flat[0]!s:.40}, not numbers. Give numbers")
     items = array.ravel().tolist()
     types = set(map(type, items))
-    if all(issubclass(each, int | np.integer) for each in types):
-        whole = np.array(items)
-        if whole.dtype.kind in "iu":
-            return whole.reshape(array.shape)
-    if unusable := {each for each in types if not _is_real(each)}:
+    if all(issubclass(cls, int | np.integer) for cls in types):
+        integers = np.array(items)
+        if integers.dtype.kind in "iu":
+            return integers.reshape(array.shape)
+    if unusable := {cls for cls in types if not _is_real(cls)}:
         bad = np.array([type(item) in unusable for item in items])
         problem = f"something other than a number, such as {items[bad.argmax()]!r:.40},"
         raise origin.fault(bad.reshape(array.shape), problem, "Give numbers")
     floats = array.astype(np.float64)
-    if may_be_rounded(floats) and not all(issubclass(each, float) for each in types):
+    if may_be_rounded(floats) and not all(issubclass(cls, float) for cls in types):
         return _long_integers(array, floats, origin)
     return floats
 
 
 def _is_real(kind: type) -> bool:
-    """Whether values of a type are real numbers or gaps. Decimal is a Number, but not Complex."""
+    """Whether values of a type are real numbers or None. Decimal is a Number, but not Complex."""
     if issubclass(kind, Complex):
         return issubclass(kind, Real)
     return issubclass(kind, Number | np.bool_ | None)
@@ -62,7 +61,7 @@ def _long_integers(objects: Array, floats: Array, origin: Origin) -> Array:
     if dtype is not None and finite.all():
         return np.array(integers, dtype).reshape(objects.shape)
     if dtype is not None and _HAS_LONG_FLOAT:
-        # `check_finite` makes them integers again, once the gaps have been dropped.
+        # `check_finite` makes them integers again, once missing values have been dropped.
         exact = floats.astype(np.longdouble)
         exact[finite] = np.array(integers, dtype)
         return exact
@@ -82,7 +81,7 @@ def _integer_type(low: int, high: int) -> type[np.integer] | None:
 
 
 def check_finite(array: Array, origin: Origin, remedy: str = FILL_OR_REMOVE) -> Scores:
-    """Refuse gaps, with the given remedy, and infinite values."""
+    """Refuse missing values, with the given remedy, and infinite values."""
     low, high = extremes(array)
     if not (math.isfinite(low) and math.isfinite(high)):
         if low != low:
@@ -95,7 +94,7 @@ def check_finite(array: Array, origin: Origin, remedy: str = FILL_OR_REMOVE) -> 
     return Scores(array, low, high)
 
 
-def read_scores(values: Any, origin: Origin) -> Scores:
+def read_scores(values: object, origin: Origin) -> Scores:
     """Finite numbers of any shape."""
     return check_finite(to_numbers(values, origin), origin)
 
@@ -108,7 +107,7 @@ def check_probabilities(scores: Scores, origin: Origin, remedy: str = "Give prob
 
 
 def read_weights(
-    values: Any, origin: Origin, remedy: str = FILL_OR_REMOVE, *, batch: bool = False
+    values: object, origin: Origin, remedy: str = FILL_OR_REMOVE, *, batch: bool = False
 ) -> Array:
     """One float64 weight per row: finite, none negative and, unless in a `batch`, not all zero."""
     array, low, high = check_finite(one_column(to_numbers(values, origin), origin), origin, remedy)

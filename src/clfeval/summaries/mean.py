@@ -24,6 +24,8 @@ class Rows(NamedTuple):
         multilabel task, booleans with a column for each label.
     score : ndarray or None
         With two classes, one score for each row. Otherwise a column for each class or label.
+        Scores whose direction is `"lower"` come reversed, so that higher always means more likely.
+        A metric declared with `probabilities=True` gets logits as probabilities.
     predicted : ndarray or None
         The predicted labels, in the form of `truth`, for the built-in metrics that need them.
 

@@ -38,9 +38,9 @@ def column(save):
     ],
 )
 def test_numbers(texts, values, column):
-    found = column(texts, "number").to_list()
-    assert found == values
-    assert type(found[0]) is type(values[0])
+    loaded = column(texts, "number").to_list()
+    assert loaded == values
+    assert type(loaded[0]) is type(values[0])
 
 
 @pytest.mark.parametrize(
@@ -83,9 +83,9 @@ def test_other_columns_settle_a_comma(column):
     ],
 )
 def test_labels(texts, values, column):
-    found = column(texts, "label").to_list()
-    assert found == values
-    assert type(found[0]) is type(values[0])
+    loaded = column(texts, "label").to_list()
+    assert loaded == values
+    assert type(loaded[0]) is type(values[0])
 
 
 def test_lists_of_labels_are_not_classes(column):

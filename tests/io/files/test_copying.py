@@ -98,10 +98,10 @@ def test_a_refusal_changes_nothing(new, target, message, save, tmp_path):
     path = save("y,p\n1,0.5\n0,0.2\n")
     save("old", "old.csv")
     (tmp_path / "link.csv").hardlink_to(path)
-    before = {each: each.read_bytes() for each in tmp_path.iterdir()}
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
     with pytest.raises(InputError, match=message):
         open_file(path).write_with(new, tmp_path / target)
-    assert {each: each.read_bytes() for each in tmp_path.iterdir()} == before
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
 
 
 def test_new_integers_and_text(save, tmp_path):

@@ -71,9 +71,11 @@ def test_batches_are_the_whole_in_pieces(kind, rows, tmp_path, monkeypatch):
     whole, batches = frame.load(wanted), list(frame.batches(wanted, rows))
     assert [len(batch[0].values) for batch in batches[:-1]] == [rows] * (size // rows)
     assert whole[0].values.to_list() == data["y"]
-    for at, dtype in enumerate([pl.Categorical, pl.Boolean, pl.Float64]):
-        assert all(isinstance(batch[at].values.dtype, dtype) for batch in batches)
-        assert [cell for batch in batches for cell in batch[at].values] == list(whole[at].values)
+    for index, dtype in enumerate([pl.Categorical, pl.Boolean, pl.Float64]):
+        assert all(isinstance(batch[index].values.dtype, dtype) for batch in batches)
+        assert [cell for batch in batches for cell in batch[index].values] == list(
+            whole[index].values
+        )
     last = batches[-1][0]
     place = {"csv": "on line 122", "ndjson": "on line 121"}.get(kind, "in row 1,101")
     assert last.origin.locate(len(last.values) - 1) == place

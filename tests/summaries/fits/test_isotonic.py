@@ -20,16 +20,16 @@ def fitted(pos, neg):
 def test_the_fit_is_the_min_max_of_block_rates(cells):
     pos, neg = np.array(cells, float).T
     got, weight = fitted(pos, neg), pos + neg
-    for at in np.flatnonzero(weight):
+    for cell in np.flatnonzero(weight):
         right = min(
-            max(pos[a:b].sum() / weight[a:b].sum() for b in range(at + 1, len(pos) + 1))
-            for a in range(at + 1)
+            max(pos[a:b].sum() / weight[a:b].sum() for b in range(cell + 1, len(pos) + 1))
+            for a in range(cell + 1)
         )
-        assert got[at] == pytest.approx(right)
+        assert got[cell] == pytest.approx(right)
 
 
 def test_a_heavy_violator_that_swallows_a_long_run():
     rate = np.array([np.append(np.linspace(top, 0.1, 500), 0.6) for top in (0.9, 0.7)])
     weight = np.append(np.ones(500), 1e4)
-    right = [isotonic_regression(each, weights=weight, increasing=False).x for each in rate]
+    right = [isotonic_regression(rates, weights=weight, increasing=False).x for rates in rate]
     assert fitted(rate * weight, (1 - rate) * weight) == pytest.approx(np.array(right))

@@ -8,7 +8,8 @@ import polars as pl
 
 from clfeval.core.threads import blocks
 from clfeval.io.arrow import to_series
-from clfeval.io.files.table import Chunk, Table, Types
+from clfeval.io.files.stream import line_blocks
+from clfeval.io.files.table import Chunk, Table, Types, numbered_chunks
 from clfeval.io.files.typed import ArrayTable, ScannedTable
 from clfeval.io.files.with_pyarrow import has_pyarrow, is_parquet
 
@@ -25,13 +26,12 @@ def loaded_size(table: Table, path: Path, positions: Sequence[int]) -> tuple[flo
     """
     if isinstance(table, ScannedTable):
         rows = table.scan.select(pl.len()).collect().item()
-        return rows, sum(_cell_bytes(table, path, at) for at in positions)
+        return rows, sum(_cell_bytes(table, path, index) for index in positions)
     if isinstance(table, ArrayTable):
-        arrays = [table.arrays[table.names[at]] for at in positions if table.arrays]
-        rows = max((len(each) for each in arrays if each.ndim), default=0)
-        return rows, sum(each.nbytes for each in arrays) / max(rows, 1)
+        arrays = [table.arrays[table.names[index]] for index in positions if table.arrays]
+        rows = max((len(array) for array in arrays if array.ndim), default=0)
+        return rows, sum(array.nbytes for array in arrays) / max(rows, 1)
     from clfeval.io.files.json_files import JsonLinesTable
-    from clfeval.io.files.stream import line_blocks
 
     if table.place != JsonLinesTable.place:
         return 0, 0
@@ -39,16 +39,17 @@ def loaded_size(table: Table, path: Path, positions: Sequence[int]) -> tuple[flo
     rows = path.stat().st_size * max(head.count(b"\n"), head.count(b"\r")) / len(head)
     # A long cell holds a list of scores, in about twice the bytes that they take as numbers.
     cells = table.sample[0] if table.sample else ()
-    return rows, sum(max(8, len(cells[at]) // 2 if at < len(cells) else 0) for at in positions)
+    lengths = [len(cells[index]) if index < len(cells) else 0 for index in positions]
+    return rows, sum(max(8, length // 2) for length in lengths)
 
 
-def _cell_bytes(table: ScannedTable, path: Path, at: int) -> float:
-    dtype = table.dtypes[at]
+def _cell_bytes(table: ScannedTable, path: Path, index: int) -> float:
+    dtype = table.dtypes[index]
     if not dtype.is_nested():
         if dtype.is_decimal():
             return 16
         return pl.Series([0]).cast(dtype).estimated_size() if dtype.is_numeric() else 1
-    first = next(_list_frames(table, path, [at], 64), None)
+    first = next(_list_frames(table, path, [index], 64), None)
     return 0 if first is None else first.estimated_size() / max(len(first), 1)
 
 
@@ -58,23 +59,20 @@ def small_chunks(table: Table, path: Path, types: Types) -> Iterator[Chunk]:
         yield from table.chunks(types)
         return
     positions = list(types)
-    width = sum(_cell_bytes(table, path, at) for at in positions)
+    width = sum(_cell_bytes(table, path, index) for index in positions)
     rows = max(int(_CHUNK_BYTES / max(width, 16)), 1)
-    if any(table.dtypes[at].is_nested() for at in positions):
+    if any(table.dtypes[index].is_nested() for index in positions):
         frames = _list_frames(table, path, positions, rows)
     else:
         frames = _column_frames(table, positions, rows)
-    row = 1
-    for frame in frames:
-        yield Chunk(dict(zip(positions, frame, strict=True)), range(row, row + len(frame)))
-        row += len(frame)
+    yield from numbered_chunks(frames, positions)
 
 
 def _list_frames(
     table: ScannedTable, path: Path, positions: Sequence[int], rows: int
 ) -> Iterator[pl.DataFrame]:
     """Only PyArrow can read part of one column of a row group."""
-    names = [table.names[at] for at in positions]
+    names = [table.names[index] for index in positions]
     if not (is_parquet(path) and has_pyarrow()):
         yield from table.select(positions).collect_batches(chunk_size=rows)
         return
@@ -90,7 +88,7 @@ def _column_frames(
     table: ScannedTable, positions: Sequence[int], rows: int
 ) -> Iterator[pl.DataFrame]:
     """A few columns at a time go to a temporary file, and come back a few rows at a time."""
-    queries = [table.select(positions[at]) for at in blocks(len(positions), _BAND_COLUMNS)]
+    queries = [table.select(positions[span]) for span in blocks(len(positions), _BAND_COLUMNS)]
     if len(queries) == 1:
         yield from queries[0].collect_batches(chunk_size=rows)
         return

@@ -47,11 +47,9 @@ class NumberReader(ColumnReader):
         self.has_unsigned = self.has_negative = False
 
     def start(self, table: Table, position: int | None) -> None:
-        first = (
-            table.sample[0][position : position + 1]
-            if table.sample and position is not None
-            else ()
-        )
+        first: Sequence[str] = ()
+        if table.sample and position is not None:
+            first = table.sample[0][position : position + 1]
         self.cells = NumberCells(table.decimal_mark, first)
         self.request = self.cells.request
 
@@ -161,11 +159,12 @@ def in_stored_order(cells: pl.Series, order: list[str] | None) -> pl.Series:
 
 def settle_labels(readers: Sequence[ColumnReader]) -> None:
     """Decide each label column's type, once all its chunks have been taken."""
-    columns = [each for each in readers if isinstance(each, LabelReader) and len(each.known) > 1]
+    of_labels = [reader for reader in readers if isinstance(reader, LabelReader)]
+    columns = [reader for reader in of_labels if len(reader.known) > 1]
     for reader in columns:
         reader.convert = _conversion(reader.labels(), reader.name)
     # Predictions of 1 and 2 alone are still text where the truth has 1, 2 and 3a.
-    texts = {label for each in columns if each.convert is None for label in each.known}
+    texts = {label for reader in columns if reader.convert is None for label in reader.known}
     for reader in columns:
         if any(label and label.lower() not in NO_NUMBER for label in reader.known & texts):
             reader.convert = None

@@ -28,7 +28,7 @@ Tables = Sequence[tuple[PartFile, Table]]
 
 
 def write_copy(tables: Tables, new_columns: Mapping[str, Array], target: Path, name: str) -> None:
-    """Text keeps its very lines where the format stays the same; all else goes through a frame."""
+    """Text keeps its original lines if the format is unchanged; all else goes through a frame."""
     suffix, compressor = format_suffix(target), COMPRESSORS.get(target.suffix.lower())
     if suffix not in _DELIMITED + _JSON + (() if compressor else _BINARY):
         known = listing(_DELIMITED + _JSON + _BINARY, 20)
@@ -40,11 +40,8 @@ def write_copy(tables: Tables, new_columns: Mapping[str, Array], target: Path, n
         if suffix in _BINARY:
             _write_binary(_frame(tables, new, name, typed=True), scratch, suffix)
             return
-        if (
-            alone
-            and isinstance(first, DelimitedTable)
-            and _separator(first, suffix) == first.separator
-        ):
+        separator = _separator(first, suffix)
+        if alone and isinstance(first, DelimitedTable) and separator == first.separator:
             texts = _delimited_lines(first, new)
         elif suffix in _DELIMITED:
             texts = _delimited_frame(_frame(tables, new, name, typed=False), first, suffix)
@@ -56,7 +53,7 @@ def write_copy(tables: Tables, new_columns: Mapping[str, Array], target: Path, n
 
 
 def _separator(table: Table, suffix: str) -> str | None:
-    """The input's own, unless the names ask for a change from or to tabs."""
+    """The input's separator, unless the names ask for a change from or to tabs."""
     if suffix not in _DELIMITED:
         return None
     if suffix == ".tsv":
@@ -106,12 +103,9 @@ def _delimited_lines(table: DelimitedTable, new: pl.DataFrame) -> Iterator[str]:
 
 
 def _delimited_frame(frame: pl.DataFrame, first: Table, suffix: str) -> Iterator[str]:
-    separator = _separator(first, suffix) or ","
-    frame = _flat(frame)
-    for at, rows in enumerate(frame.iter_slices(100_000)):
-        yield rows.write_csv(
-            include_header=not at, separator=separator, decimal_comma=first.decimal_mark == ","
-        )
+    separator, comma = _separator(first, suffix) or ",", first.decimal_mark == ","
+    for index, rows in enumerate(_flat(frame).iter_slices(100_000)):
+        yield rows.write_csv(include_header=index == 0, separator=separator, decimal_comma=comma)
 
 
 def _json_records(tables: Tables, new: pl.DataFrame, name: str) -> Iterator[str]:
@@ -122,7 +116,7 @@ def _json_records(tables: Tables, new: pl.DataFrame, name: str) -> Iterator[str]
     added, count = new.iter_rows(named=True), 0
     for part, table in tables:
         with reading(table.name):
-            for text in _own_records(table):
+            for text in _original_records(table):
                 more = json.dumps(part.partition | next(added, {}), ensure_ascii=False)[1:]
                 start = text.strip()[:-1].rstrip()
                 count += 1
@@ -130,7 +124,7 @@ def _json_records(tables: Tables, new: pl.DataFrame, name: str) -> Iterator[str]
     _check_length(count, new, name)
 
 
-def _own_records(table: Table) -> Iterator[str]:
+def _original_records(table: Table) -> Iterator[str]:
     if isinstance(table, JsonTable):
         yield from (json.dumps(record, ensure_ascii=False) for record in table.rows)
     elif isinstance(table, JsonLinesTable):
@@ -140,8 +134,8 @@ def _own_records(table: Table) -> Iterator[str]:
 
 def _json_lines(records: Iterator[str], *, as_array: bool) -> Iterator[str]:
     before, between, after = ("[\n", ",\n", "\n]\n") if as_array else ("", "\n", "\n")
-    for at, record in enumerate(records):
-        yield (between if at else before) + record
+    for index, record in enumerate(records):
+        yield (between if index else before) + record
     yield after
 
 
@@ -151,8 +145,9 @@ def _frame(tables: Tables, new: pl.DataFrame, name: str, *, typed: bool) -> pl.D
         with reading(table.name):
             cells = table.whole()
         cells.columns = _distinct_names([*table.names, *new.columns])[: cells.width]
-        folders = {key: value for key, value in part.partition.items() if key not in cells.columns}
-        frames.append(cells.with_columns(**{k: pl.lit(v, pl.String) for k, v in folders.items()}))
+        keys = [key for key in part.partition if key not in cells.columns]
+        folders = [pl.lit(part.partition[key], pl.String).alias(key) for key in keys]
+        frames.append(cells.with_columns(folders))
     with reading(name):
         frame = pl.concat(frames, how="diagonal_relaxed")
     if typed and isinstance(tables[0][1], DelimitedTable):
@@ -166,11 +161,11 @@ def _distinct_names(names: list[str]) -> list[str]:
     distinct: dict[str, None] = {}
     reserved = set(names)
     for name in names:
-        own, copy = name, 1
-        while own in distinct or (copy > 1 and own in reserved):
+        candidate, copy = name, 1
+        while candidate in distinct or (copy > 1 and candidate in reserved):
             copy += 1
-            own = f"{name}_{copy}"
-        distinct[own] = None
+            candidate = f"{name}_{copy}"
+        distinct[candidate] = None
     return list(distinct)
 
 
@@ -187,14 +182,12 @@ def _numbers_if_exact(cells: pl.Series) -> pl.Series:
 
 def _flat(frame: pl.DataFrame) -> pl.DataFrame:
     """Lists and records as JSON, for formats whose cells cannot nest."""
-    return frame.with_columns(
-        pl.Series(
-            column.name,
-            [None if cell is None else json.dumps(cell, default=str) for cell in column.to_list()],
-        )
-        for column in frame
-        if column.dtype.is_nested()
-    )
+    return frame.with_columns(_as_json(column) for column in frame if column.dtype.is_nested())
+
+
+def _as_json(column: pl.Series) -> pl.Series:
+    cells = [None if cell is None else json.dumps(cell, default=str) for cell in column.to_list()]
+    return pl.Series(column.name, cells)
 
 
 def _write_binary(frame: pl.DataFrame, path: Path, suffix: str) -> None:
@@ -229,13 +222,12 @@ def _write_sheet(frame: pl.DataFrame, path: Path) -> None:
         sheet = book.add_worksheet()
         # XlsxWriter takes text such as {=1} for a formula, whatever the options say.
         sheet.add_write_handler(str, lambda page, *cell: page.write_string(*cell))
-        looks = {"Date": "yyyy-mm-dd", "Datetime": "yyyy-mm-dd hh:mm:ss", "Time": "hh:mm:ss"}
+        date_formats = {"Date": "yyyy-mm-dd", "Datetime": "yyyy-mm-dd hh:mm:ss", "Time": "hh:mm:ss"}
         sheet.write_row(0, 0, frame.columns)
-        for at, column in enumerate(frame):
-            look = looks.get(str(column.dtype.base_type()))
+        for index, column in enumerate(frame):
+            pattern = date_formats.get(str(column.dtype.base_type()))
             # A cell holds 15 digits, so longer ids stay whole only as text.
-            long = column.dtype.is_integer() and (column.cast(pl.Float64).abs() >= 1e15).any()
-            cells = (column.cast(pl.String) if long else column).to_list()
-            sheet.write_column(
-                1, at, cells, book.add_format({"num_format": look}) if look else None
-            )
+            is_long = column.dtype.is_integer() and (column.cast(pl.Float64).abs() >= 1e15).any()
+            cells = (column.cast(pl.String) if is_long else column).to_list()
+            cell_format = book.add_format({"num_format": pattern}) if pattern else None
+            sheet.write_column(1, index, cells, cell_format)

@@ -1,7 +1,7 @@
 """CSV, TSV and space-separated text.
 
 When it reads only some columns, Polars pads short rows, cuts long ones and loses those between
-stray quotes, all in silence. So it gets only the blocks that are proved regular, and the csv
+stray quotes, all silently. So it gets only the blocks that are proved regular, and the csv
 module reads the others.
 """
 
@@ -112,17 +112,13 @@ class DelimitedTable(Table):
             partial(self._parse, block, types),
         ]
         lines, columns = thread_map(call, steps, at_least=2 if len(block) > 1 << 20 else 3)
-        if (
-            lines is None
-            or not columns
-            or any(len(each) != len(lines) for each in columns.values())
-        ):
+        if lines is None or not columns or set(map(len, columns.values())) != {len(lines)}:
             return None
         # Only the other columns can tell an empty row from a row with gaps.
         if len(self.names) > 1 and may_have_empty_row(columns.values()):
             return None
         # A repeated header would have failed to parse as numbers, unless its names are numbers.
-        parsed = [self.names[at] for at, column in columns.items() if column.dtype.is_numeric()]
+        parsed = [self.names[index] for index in columns if columns[index].dtype.is_numeric()]
         unproved = len(self.names) > 1 and all(map(is_number, parsed))
         if unproved and self.header and self.header.lines[0].encode() in block:
             return None
@@ -130,22 +126,22 @@ class DelimitedTable(Table):
         return Chunk(columns, places)
 
     def _parse(self, block: bytes, types: Types) -> dict[int, pl.Series] | None:
-        text = {str(at): pl.String() for at in range(len(self.names))}
-        for schema in (text | {str(at): dtype for at, dtype in types.items()}, text):
+        text = {str(index): pl.String() for index in range(len(self.names))}
+        for schema in (text | {str(index): dtype for index, dtype in types.items()}, text):
             scan = pl.scan_csv(block, has_header=False, schema=schema, separator=self.separator)
             with suppress(pl.exceptions.PolarsError, OSError):
                 return dict(zip(types, scan.select(map(str, types)).collect(), strict=True))
         return None
 
     def _irregular(self, blocks: Iterator[bytes], line: int, types: Types) -> tuple[Chunk, int]:
-        cells: dict[int, list[str]] = {at: [] for at in types}
+        cells: dict[int, list[str]] = {index: [] for index in types}
         places = []
         for record in self._records(blocks, line):
             if self._is_row(record):
                 places.append(record.line)
-                for at, column in cells.items():
-                    column.append(record.cells[at] if record.cells else "")
-        columns = {at: pl.Series(column, dtype=pl.String) for at, column in cells.items()}
+                for index, column in cells.items():
+                    column.append(record.cells[index] if record.cells else "")
+        columns = {index: pl.Series(column, dtype=pl.String) for index, column in cells.items()}
         return Chunk(columns, np.array(places)), record.line + len(record.lines)
 
     def _is_row(self, record: Record) -> bool:

@@ -12,20 +12,21 @@ from clfeval.io.files.header import has_number
 _SNIFFED_CHARACTERS = 1 << 13
 _LONGEST_CARRY = 1 << 18
 _ESCAPED = re.compile(rb"\\(.)")
+_COMMA_NUMBER = re.compile(r"[-\d]*,?\d*%?\s*")
 
 
 def find_separator(lines: list[str]) -> str:
-    """A tab for a file of one column, whose cells may hold any of the others."""
+    """The separator. A file of one column gets a tab, as its cells may hold any other."""
     from clevercsv import Sniffer
 
     ends = np.cumsum([len(line) for line in lines])
     sample = "".join(lines[: max(5, int(np.searchsorted(ends, _SNIFFED_CHARACTERS)))])
-    found = Sniffer().sniff(sample.replace("\0", ""), delimiters=list(",;\t| "))
-    if found is None:
+    dialect = Sniffer().sniff(sample.replace("\0", ""), delimiters=list(",;\t| "))
+    if dialect is None:
         return ","
-    if not found.delimiter or _is_one_column(lines, found.delimiter):
+    if not dialect.delimiter or _is_one_column(lines, dialect.delimiter):
         return "\t"
-    return found.delimiter
+    return dialect.delimiter
 
 
 class _Patterns(NamedTuple):
@@ -119,7 +120,7 @@ def _has_odd_quotes(text: bytes) -> bool:
 def _is_one_column(lines: list[str], separator: str) -> bool:
     """Whether what looks like a separator is a decimal comma, or a space within labels."""
     if separator == ",":
-        return "," not in lines[0] and all(re.fullmatch(r"[-\d]*,?\d*%?\s*", x) for x in lines[1:])
+        return "," not in lines[0] and all(map(_COMMA_NUMBER.fullmatch, lines[1:]))
     rows = [line.split() for line in lines if line.strip()]
     if separator != " " or '"' in lines[0]:
         return False

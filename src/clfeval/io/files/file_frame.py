@@ -5,7 +5,7 @@ import shutil
 import tempfile
 import unicodedata
 import weakref
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -33,7 +33,7 @@ _SMALL_FILES = 1 << 22
 
 
 class _Span(NamedTuple):
-    """Where consecutive rows lie: their numbers, and the words before and after one."""
+    """The line or row numbers of consecutive rows, and the words around one in a message."""
 
     places: Sequence[int] | Array
     before: str
@@ -73,16 +73,16 @@ class FileFrame:
     def __init__(self, name: str, parts: list[PartFile], sheet: str | None) -> None:
         self._parts, self._sheet = parts, sheet
         self._orders: dict[str, list[str] | None] = {}
-        self._first: tuple[PartFile, Table] | None = None
-        self._first = next(self._tables(), None)
-        if self._first is None:
+        first = next(self._open(parts), None)
+        if first is None:
             raise InputError(f"{name} is empty. Give a file with a header and at least one row")
-        part, table = self._first
+        self._first = first
+        part, table = first
         self.name = table.name if len(parts) == 1 else name
         self.columns = list(dict.fromkeys([*filter(None, _names(table)), *part.partition]))
 
     def load(self, wanted: Wanted) -> list[Column]:
-        """The wanted columns in order, with gaps as nulls."""
+        """The wanted columns in order, with missing values as nulls."""
         readers = [reader_for(role) for _, role in wanted]
         pieces = list(self._pieces(wanted, readers))
         settle_labels(readers)
@@ -90,7 +90,6 @@ class FileFrame:
 
     def size(self, wanted: Wanted) -> tuple[float, float]:
         """About how many rows there are, and their bytes each once loaded. Zeros if few."""
-        assert self._first is not None
         with reading(self.name):
             sizes = [part.path.stat().st_size for part in self._parts]
             if sum(sizes) < _SMALL_FILES:
@@ -101,8 +100,9 @@ class FileFrame:
             if table is None:
                 part, table = self._first
             positions = _positions([name for name, _ in wanted], part, table)
-            rows, each = loaded_size(table, part.path, [at for at in positions if at is not None])
-        return rows * sum(sizes) / max(sizes), each
+            stored = [position for position in positions if position is not None]
+            rows, row_bytes = loaded_size(table, part.path, stored)
+        return rows * sum(sizes) / max(sizes), row_bytes
 
     def batches(self, wanted: Wanted, rows: int) -> Iterator[list[Column]]:
         """What `load` gives, `rows` rows at a time.
@@ -111,7 +111,8 @@ class FileFrame:
         """
         readers = [reader_for(role) for _, role in wanted]
         unsure = self._typed_by_cells(wanted)
-        for _ in self._pieces([wanted[at] for at in unsure], [readers[at] for at in unsure], True):
+        first_pass = [wanted[index] for index in unsure], [readers[index] for index in unsure]
+        for _ in self._pieces(*first_pass, small=True):
             pass
         settle_labels(readers)
         held: list[_Piece] = []
@@ -140,27 +141,27 @@ class FileFrame:
         write_copy(list(self._tables()), new_columns, path, self.name)
 
     def _tables(self) -> Iterator[tuple[PartFile, Table]]:
-        stem = self._parts[0].path.stem
-        for part in self._parts:
-            if self._first is not None and part is self._first[0]:
-                yield self._first
-                continue
+        yield self._first
+        yield from self._open(part for part in self._parts if part is not self._first[0])
+
+    def _open(self, parts: Iterable[PartFile]) -> Iterator[tuple[PartFile, Table]]:
+        """The parts that are not empty, each with its table."""
+        for part in parts:
             with reading(part.name):
-                table = open_table(part.path, part.name, self._sheet, stem)
+                table = open_table(part.path, part.name, self._sheet, self._parts[0].path.stem)
             if table is not None:
                 yield part, table
 
     def _order(self, name: str) -> list[str] | None:
         """The order of a column's categories, if every part stores one and they agree."""
-        assert self._first is not None
         if not isinstance(self._first[1], ScannedTable):
             return None
         if name not in self._orders:
             orders: list[list[str]] = []
             for part, table in self._tables():
-                (at,) = _positions([name], part, table)
-                order = None if at is None else table.order(at)
-                if order is None and (at is None or table.has_values(at)):
+                (index,) = _positions([name], part, table)
+                order = None if index is None else table.order(index)
+                if order is None and (index is None or table.has_values(index)):
                     orders = []
                     break
                 orders.append(order or [])
@@ -169,12 +170,11 @@ class FileFrame:
 
     def _typed_by_cells(self, wanted: Wanted) -> list[int]:
         """Which of the wanted columns have a type that depends on what their cells say."""
-        assert self._first is not None
         positions = _positions([name for name, _ in wanted], *self._first)
         return [
             number
-            for number, ((_, role), at) in enumerate(zip(wanted, positions, strict=True))
-            if role in ("label", "number") and (at is None or self._first[1].is_text(at))
+            for number, ((_, role), index) in enumerate(zip(wanted, positions, strict=True))
+            if role in ("label", "number") and (index is None or self._first[1].is_text(index))
         ]
 
     def _pieces(
@@ -200,14 +200,14 @@ class FileFrame:
         small: bool,
     ) -> Iterator[_Piece]:
         positions = _positions(names, part, table)
-        for at, reader in zip(positions, readers, strict=True):
-            reader.start(table, at)
+        for index, reader in zip(positions, readers, strict=True):
+            reader.start(table, index)
 
         def requests() -> dict[int, pl.DataType]:
             types: dict[int, pl.DataType] = {}
-            for at, reader in zip(positions, readers, strict=True):
-                if at is not None:
-                    types[at] = pl.String() if at in types else reader.request
+            for index, reader in zip(positions, readers, strict=True):
+                if index is not None:
+                    types[index] = pl.String() if index in types else reader.request
             return types
 
         # Some column must be read, if only to count the rows.
@@ -217,13 +217,12 @@ class FileFrame:
             span, columns = _Span(chunk.places, table.place, after), []
             if not len(span.places):
                 continue
-            for name, at, reader in zip(names, positions, readers, strict=True):
-                if at is None:
-                    cells = pl.repeat(
-                        part.partition[name], len(span.places), dtype=pl.String, eager=True
-                    )
+            for name, index, reader in zip(names, positions, readers, strict=True):
+                if index is None:
+                    value = part.partition[name]
+                    cells = pl.repeat(value, len(span.places), dtype=pl.String, eager=True)
                 else:
-                    cells = in_stored_order(chunk.columns[at], self._order(name))
+                    cells = in_stored_order(chunk.columns[index], self._order(name))
                 columns.append(reader.take(cells, _origin(name, [span])))
             types.update(requests())
             yield _Piece(columns, span)
@@ -236,19 +235,19 @@ def _names(table: Table) -> list[str]:
 def _positions(wanted: Sequence[str], part: PartFile, table: Table) -> list[int | None]:
     """Each column's position in a file; None if its value is in a folder's name."""
     places: dict[str, list[int]] = {}
-    for at, name in enumerate(_names(table)):
-        places.setdefault(name, []).append(at)
+    for index, name in enumerate(_names(table)):
+        places.setdefault(name, []).append(index)
 
     def position(name: str) -> int | None:
         if name not in places and name in part.partition:
             return None
-        found = places.get(name) or places[find_column(name, list(places), table.name)]
-        if len(found) > 1:
+        indices = places.get(name) or places[find_column(name, list(places), table.name)]
+        if len(indices) > 1:
             raise InputError(
-                f"{table.name} has {len(found)} columns named {name!r}{table.header_place}. "
+                f"{table.name} has {len(indices)} columns named {name!r}{table.header_place}. "
                 "Give each its own name"
             )
-        return found[0]
+        return indices[0]
 
     return [position(name) for name in wanted]
 
@@ -256,9 +255,9 @@ def _positions(wanted: Sequence[str], part: PartFile, table: Table) -> list[int 
 def _join(pieces: list[_Piece], wanted: Wanted, readers: list[ColumnReader]) -> list[Column]:
     spans = [piece.span for piece in pieces]
     columns = []
-    for at, ((name, _), reader) in enumerate(zip(wanted, readers, strict=True)):
+    for index, ((name, _), reader) in enumerate(zip(wanted, readers, strict=True)):
         origin = _origin(name, spans)
-        parts = [reader.finish(piece.columns[at]).alias(name) for piece in pieces]
+        parts = [reader.finish(piece.columns[index]).alias(name) for piece in pieces]
         columns.append(Column(concatenate(parts, origin), origin))
     return columns
 

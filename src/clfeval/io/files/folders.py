@@ -31,7 +31,7 @@ def is_document(path: Path) -> bool:
 
 
 def files_below(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
-    """Every file that is not hidden, in linked folders too. A folder that is barred raises."""
+    """Every file that is not hidden, in linked folders too. An unreadable folder raises."""
     real = folder.resolve()
     if any(visited.is_relative_to(real) for visited in above):
         return  # A link back up would never end.
@@ -62,11 +62,11 @@ def refuse_log(folder: Path) -> None:
             )
 
 
-def each_once(files: Iterable[Path]) -> list[Path]:
-    """Without second names that links give, such as `latest`. The name without a link is kept."""
+def unique_files(files: Iterable[Path]) -> list[Path]:
+    """Drop a file's second names through links, such as `latest`. The direct name is kept."""
     files = list(files)
     real = {folder: folder.resolve() for folder in {file.parent for file in files}}
-    for folder in {above for each in real.values() for above in (each, *each.parents)}:
+    for folder in {above for target in real.values() for above in (target, *target.parents)}:
         refuse_log(folder)
     named: dict[Path, Path] = {}
     for file in sorted(files, key=lambda file: (len(_links(file)), file)):

@@ -1,4 +1,4 @@
-"""A file's format, told from its content: standard input has no name, and names mislead."""
+"""A file's format, detected from its content: standard input has no name, and names mislead."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ import polars as pl
 from clfeval.core.errors import InputError, option
 from clfeval.io.files.csv_parser import Error as CsvError
 from clfeval.io.files.foreign import SIGNATURE_BYTES, refuse_by_signature, refuse_foreign_text
-from clfeval.io.files.stream import line_blocks, open_bytes
+from clfeval.io.files.stream import first_bytes, line_blocks, open_bytes
 from clfeval.io.files.table import Table
 from clfeval.io.files.typed import ArrayTable, ScannedTable
 
@@ -29,16 +29,15 @@ def reading(name: str) -> Iterator[None]:
         yield
     except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException, *damage) as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0].rstrip(".")
-        barred = getattr(error, "filename", None) if isinstance(error, PermissionError) else None
+        forbidden = getattr(error, "filename", None) if isinstance(error, PermissionError) else None
         raise InputError(
-            f"Cannot read {barred or name}: {cause}. Check that the file is whole and readable"
+            f"Cannot read {forbidden or name}: {cause}. Check that the file is whole and readable"
         ) from error
 
 
 def open_table(path: Path, name: str, sheet: str | None, stem: str) -> Table | None:
     """The table in a file; None if the file is empty."""
-    with path.open("rb") as stream:
-        start = stream.read(8)
+    start = first_bytes(path)
     is_zip = start.startswith(b"PK\x03\x04")
     if start.startswith(b"\x93NUMPY") or (is_zip and _holds_arrays(path)):
         table: Table | None = ArrayTable(path, name, stem)

@@ -43,8 +43,8 @@ def find_header(rows: Sequence[Row], *, row_names: bool = False) -> Header:
     With `row_names`, a header one cell short of its rows is R's: the first column has no name.
     """
     filled = {
-        at: {column for column, cell in enumerate(row) if cell.strip()}
-        for at, row in enumerate(rows)
+        line: {column for column, cell in enumerate(row) if cell.strip()}
+        for line, row in enumerate(rows)
         if not is_blank(row) and not _is_comment(row)
     }
     if not filled:
@@ -52,21 +52,21 @@ def find_header(rows: Sequence[Row], *, row_names: bool = False) -> Header:
     later = list(filled.values())[len(filled) // 2 :]
     counts = Counter(column for columns in later for column in columns)
     used = {column for column, count in counts.items() if 2 * count >= len(later)} or set(counts)
-    # A saved index has no name, and a title lies in the same column, so that one tells nothing.
-    telling = used - {min(used)} or used
-    named = {at: len(columns & telling) for at, columns in filled.items()}
-    for at in filled:
-        if row_names and _lacks_row_names(rows, at):
-            return Header(["", *rows[at]], at + 1)
-        if 2 * named[at] <= len(telling):
+    # A saved index has no name, and a title lies in the same column, so that column is ignored.
+    counted = used - {min(used)} or used
+    named = {line: len(columns & counted) for line, columns in filled.items()}
+    for line in filled:
+        if row_names and _lacks_row_names(rows, line):
+            return Header(["", *rows[line]], line + 1)
+        if 2 * named[line] <= len(counted):
             continue
-        below = next((each for each in filled if each > at), at)
+        below = next((other for other in filled if other > line), line)
         # Group names above the header, or export details above a table as narrow as they are.
-        repeats = 2 * len({rows[at][column] for column in filled[at] & telling}) <= named[at]
-        is_above = repeats or named[below] > named[at]
-        if is_above and _names_numbers(rows, below) and not _is_data(rows[at:]):
+        repeats = 2 * len({rows[line][column] for column in filled[line] & counted}) <= named[line]
+        is_above = repeats or named[below] > named[line]
+        if is_above and _names_numbers(rows, below) and not _is_data(rows[line:]):
             continue
-        return _named(rows, _below_details(rows, at) if len(used) == 2 else at)
+        return _named(rows, _below_details(rows, line) if len(used) == 2 else line)
     return _named(rows, min(filled))
 
 
@@ -74,27 +74,27 @@ def _is_comment(row: Row) -> bool:
     return row[0].startswith("# ") and not row[0].startswith("# of") and len(row) == 1
 
 
-def _names_numbers(rows: Sequence[Row], at: int) -> bool:
+def _names_numbers(rows: Sequence[Row], line: int) -> bool:
     """Whether a row is all text, with numbers below it."""
-    return not has_number(rows[at]) and any(map(has_number, rows[at + 1 : at + 2]))
+    return not has_number(rows[line]) and any(map(has_number, rows[line + 1 : line + 2]))
 
 
-def _below_details(rows: Sequence[Row], at: int) -> int:
+def _below_details(rows: Sequence[Row], line: int) -> int:
     """Lines such as `Exported,1 May` end with an empty one, and the header follows that."""
-    end = next((each for each in range(at, len(rows) - 1) if is_blank(rows[each])), None)
+    end = next((below for below in range(line, len(rows) - 1) if is_blank(rows[below])), None)
     if end is None or not _names_numbers(rows, end + 1) or is_blank(rows[end + 1]):
-        return at
-    keys = [row[0] for row in [*rows[at:end], rows[end + 1]]]
-    is_table = has_number(keys) or len(set(keys)) < len(keys) or end - at > _MOST_DETAILS
-    return at if is_table or {"", "NA"} & set(rows[end + 1]) else end + 1
+        return line
+    keys = [row[0] for row in [*rows[line:end], rows[end + 1]]]
+    is_table = has_number(keys) or len(set(keys)) < len(keys) or end - line > _MOST_DETAILS
+    return line if is_table or {"", "NA"} & set(rows[end + 1]) else end + 1
 
 
-def _lacks_row_names(rows: Sequence[Row], at: int) -> bool:
-    body = [row for row in rows[at + 1 :] if not is_blank(row)]
+def _lacks_row_names(rows: Sequence[Row], line: int) -> bool:
+    body = [row for row in rows[line + 1 :] if not is_blank(row)]
     return (
         bool(body)
-        and not is_blank(rows[at + 1])
-        and all(len(row) == len(rows[at]) + 1 for row in body)
+        and not is_blank(rows[line + 1])
+        and all(len(row) == len(rows[line]) + 1 for row in body)
         and len({row[0] for row in body}) == len(body)
         and any(row[-1].strip() for row in body)
         and has_number(body[0])
@@ -123,15 +123,17 @@ def _is_mixed_data(first: Row, below: Sequence[Row]) -> bool:
     return any(cell in column for cell, column in texts) or any(map(_SCORE.fullmatch, first))
 
 
-def _named(rows: Sequence[Row], at: int) -> Header:
-    if not _is_data(rows[at:]):
-        return Header(list(rows[at]), at + 1)
-    return Header([f"column_{number + 1}" for number in range(len(rows[at]))], at, invented=True)
+def _named(rows: Sequence[Row], line: int) -> Header:
+    if not _is_data(rows[line:]):
+        return Header(list(rows[line]), line + 1)
+    names = [f"column_{number + 1}" for number in range(len(rows[line]))]
+    return Header(names, line, invented=True)
 
 
 def refuse_totals(last: Row, others: Sequence[Row], where: str) -> None:
     """A row of totals would otherwise be one more case, perhaps of a class of its own."""
-    at, word = next(((at, cell.strip()) for at, cell in enumerate(last) if cell.strip()), (0, ""))
-    seen = any(word in map(str.strip, row[at : at + 2]) for row in others)
+    filled = ((column, cell.strip()) for column, cell in enumerate(last) if cell.strip())
+    column, word = next(filled, (0, ""))
+    seen = any(word in map(str.strip, row[column : column + 2]) for row in others)
     if _TOTAL.fullmatch(word) and has_number(last) and not seen:
         raise InputError(f"The last row, {where}, starts with {word!r}. Remove the row of totals")

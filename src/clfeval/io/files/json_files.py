@@ -53,16 +53,16 @@ class JsonLinesTable(Table):
                 yield Chunk(columns, range(line, line + lines))
             else:
                 # Blank lines, or the NaN that Python writes and Polars refuses.
-                found = dict(self.records(block, line))
-                yield Chunk(_cells(list(found.values()), self.names, types), np.array(list(found)))
+                rows = dict(self.records(block, line))
+                yield Chunk(_cells(list(rows.values()), self.names, types), np.array(list(rows)))
                 lines = len(block.splitlines())
             line += lines
 
     def _parse(self, block: bytes, types: Types) -> dict[int, pl.Series] | None:
         text: dict[int, pl.DataType] = dict.fromkeys(types, pl.String())
-        numbers = text | {at: dtype for at, dtype in types.items() if dtype == pl.Float64}
+        numbers = text | {index: dtype for index, dtype in types.items() if dtype == pl.Float64}
         for attempt in [numbers] if numbers == text else [numbers, text]:
-            schema = {self.names[at]: dtype for at, dtype in attempt.items()}
+            schema = {self.names[index]: dtype for index, dtype in attempt.items()}
             try:
                 frame = pl.scan_ndjson(block, schema=schema).collect()
             except pl.exceptions.ComputeError:
@@ -71,10 +71,8 @@ class JsonLinesTable(Table):
         return None
 
     def whole(self) -> pl.DataFrame:
-        blocks = line_blocks(self.path)
-        return _frame(
-            [record for block in blocks for _, record in self.records(block, 1)], self.names
-        )
+        rows = [record for block in line_blocks(self.path) for _, record in self.records(block, 1)]
+        return _frame(rows, self.names)
 
 
 class JsonTable(Table):
@@ -110,10 +108,10 @@ def is_json_lines(head: bytes) -> bool:
     return bool(others) and first.startswith(b"{") and first.rstrip(b", ").endswith(b"}")
 
 
-def _records_in(document: Any) -> list[dict[str, Any]] | None:
+def _records_in(document: object) -> list[dict[str, Any]] | None:
     """The rows of a list of objects, of an object of columns, or of any layout of pandas'."""
     if isinstance(document, list):
-        return document if all(isinstance(each, dict) for each in document) else None
+        return document if all(isinstance(item, dict) for item in document) else None
     if not isinstance(document, dict) or not document:
         return None
     values = list(document.values())
@@ -121,15 +119,15 @@ def _records_in(document: Any) -> list[dict[str, Any]] | None:
         names, rows = [str(name) for name in document["columns"]], document["data"]
         fits = all(isinstance(row, list) and len(row) == len(set(names)) for row in rows)
         return [dict(zip(names, row, strict=True)) for row in rows] if fits else None
-    tables = [each for each in values if isinstance(each, list) and each and _records_in(each)]
+    tables = [item for item in values if isinstance(item, list) and item and _records_in(item)]
     if len(tables) == 1:
         return tables[0]
-    if all(isinstance(each, dict) for each in values):
+    if all(isinstance(item, dict) for item in values):
         if all(key.isdigit() for key in document) and not all(map(str.isdigit, values[0])):
             return values
         index = dict.fromkeys(chain.from_iterable(values))
         return [{name: column.get(key) for name, column in document.items()} for key in index]
-    columns = {name: each for name, each in document.items() if isinstance(each, list)}
+    columns = {name: item for name, item in document.items() if isinstance(item, list)}
     if not columns:
         return [document]
     if len(set(map(len, columns.values()))) > 1:
@@ -140,13 +138,13 @@ def _records_in(document: Any) -> list[dict[str, Any]] | None:
 def _cells(
     records: Sequence[dict[str, Any]], names: list[str], types: Types
 ) -> dict[int, pl.Series]:
-    return {at: _texts([record.get(names[at]) for record in records]) for at in types}
+    return {index: _texts([record.get(names[index]) for record in records]) for index in types}
 
 
 def _texts(values: list[Any]) -> pl.Series:
     """Values as Polars gives them when it reads JSON as text."""
 
-    def text(value: Any) -> str | None:
+    def text(value: object) -> str | None:
         if value is None or value != value:
             return None
         if isinstance(value, float):
@@ -163,6 +161,5 @@ def _frame(records: Sequence[dict[str, Any]], names: list[str]) -> pl.DataFrame:
             return _texts(values)
         return pl.Series(values, strict=False)
 
-    return pl.DataFrame(
-        {str(at): column([record.get(name) for record in records]) for at, name in enumerate(names)}
-    )
+    columns = (column([record.get(name) for record in records]) for name in names)
+    return pl.DataFrame({str(index): series for index, series in enumerate(columns)})

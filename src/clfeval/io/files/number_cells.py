@@ -20,13 +20,14 @@ _SPELLINGS = {
     rf"(\{mark}[0-9]*)?(e[-+]?[0-9]+)?$"
     for mark, group in _GROUP_MARKS.items()
 }
-_TELLING = re.compile(r"\s*-?(?:0([.,])\d+|\d+([.,])(?:\d\d?|\d{4,}))\s*%?\s*")
+_UNAMBIGUOUS = re.compile(r"\s*-?(?:0([.,])\d+|\d+([.,])(?:\d\d?|\d{4,}))\s*%?\s*")
 _MARK_NAMES = {".": "point", ",": "comma"}
+_NOT_A_NUMBER = "which is not a number. Correct it"
 
 
 def decimal_mark_of(cells: Iterable[str]) -> DecimalMark | None:
-    """The mark in those numbers that can be read in one way only, if they agree."""
-    marks = {found[1] or found[2] for cell in cells if (found := _TELLING.fullmatch(cell))}
+    """The decimal mark of the unambiguous numbers, if they agree on one."""
+    marks = {match[1] or match[2] for cell in cells if (match := _UNAMBIGUOUS.fullmatch(cell))}
     return "." if marks == {"."} else "," if marks == {","} else None
 
 
@@ -50,9 +51,8 @@ class NumberCells:
             return _lists(cells, origin)
         plain = self._plain(cells)
         numbers = self._spelled(cells, origin) if plain is None else plain
-        self.request = (
-            pl.String() if plain is None or "," in (self.mark, self.file_mark) else plain.dtype
-        )
+        has_commas = "," in (self.mark, self.file_mark)
+        self.request = pl.String() if plain is None or has_commas else plain.dtype
         return numbers
 
     def _plain(self, cells: pl.Series) -> pl.Series | None:
@@ -81,7 +81,7 @@ class NumberCells:
             mark: (text.str.contains(pattern) & text.str.contains("[0-9]")) | _is_infinite(text)
             for mark, pattern in _SPELLINGS.items()
         }
-        _refuse(~(fits["."] | fits[","]), cells, origin, "which is not a number. Correct it")
+        _refuse(~(fits["."] | fits[","]), cells, origin, _NOT_A_NUMBER)
         self.mark = self.mark or self._choose_mark(fits, text, cells, origin)
         mark = self.mark or "."
         mixed = f"but other cells have a decimal {_MARK_NAMES[mark]}. Use one decimal mark"
@@ -92,15 +92,10 @@ class NumberCells:
             if (whole := _cast(text, dtype)) is not None:
                 return whole
         numbers = text.cast(pl.Float64, strict=False)
-        _refuse(
-            numbers.is_null() & text.is_not_null(),
-            cells,
-            origin,
-            "which is not a number. Correct it",
-        )
+        _refuse(numbers.is_null() & text.is_not_null(), cells, origin, _NOT_A_NUMBER)
         if not percent.any():
             return numbers
-        # Moving the exponent makes 12.3% the very double that 0.123 is; dividing may not.
+        # Moving the exponent makes 12.3% exactly the double that 0.123 is; dividing may not.
         hundredths = (text + "e-2").cast(pl.Float64, strict=False).fill_null(numbers / 100)
         return hundredths.zip_with(percent.fill_null(False), numbers)
 
@@ -110,16 +105,12 @@ class NumberCells:
         only_point, only_comma = (fits["."] & ~fits[","]).sum(), (fits[","] & ~fits["."]).sum()
         if only_point or only_comma:
             return "." if only_point >= only_comma else ","
-        either = "where the mark may be for decimals or for thousands. Save it without {}"
+        either = "where the mark may be for decimals or for thousands. Save it without thousands"
         points, commas = (text.str.contains(mark, literal=True) for mark in ".,")
         if self.file_mark == ",":
-            _refuse(
-                points, cells, origin, either.format("thousands marks, and with decimal commas")
-            )
+            _refuse(points, cells, origin, f"{either} marks, and with decimal commas")
         if self.file_mark is None:
-            _refuse(
-                commas, cells, origin, either.format("thousands marks, and with decimal points")
-            )
+            _refuse(commas, cells, origin, f"{either} marks, and with decimal points")
         return (self.file_mark or ".") if points.any() or commas.any() else None
 
 
@@ -128,7 +119,7 @@ def _is_infinite(text: pl.Series) -> pl.Series:
 
 
 def _cast(cells: pl.Series, dtype: pl.DataType) -> pl.Series | None:
-    """None unless every cell is a number of this type or a gap. A few cells are tried first."""
+    """None unless every cell is a number of this type or missing. A few cells are tried first."""
     for part in (cells.head(50), cells):
         numbers = part.cast(dtype, strict=False)
         if numbers.null_count() > part.null_count():

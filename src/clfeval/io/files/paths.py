@@ -11,7 +11,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from clfeval.core.errors import InputError, listing
-from clfeval.io.files.folders import each_once, files_below, is_document, is_hidden, not_a_file
+from clfeval.io.files.folders import files_below, is_document, is_hidden, not_a_file, unique_files
 
 COMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 _FORMATS = {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".npy", ".npz"}
@@ -62,7 +62,7 @@ def find_parts(given: str) -> list[PartFile]:
     if given and path.is_dir():
         root, files = path, _in_folder(path)
     elif glob.escape(given) != given:
-        root = next(each for each in path.parents if each.is_dir() or each == path.parents[-1])
+        root = next(above for above in path.parents if above.is_dir() or above == path.parents[-1])
         files = _matching(root, path.relative_to(root))
     else:
         raise InputError(f"There is no file {given!r}. Check the path")
@@ -70,13 +70,13 @@ def find_parts(given: str) -> list[PartFile]:
         raise InputError(f"No data files were found at {given!r}. Check the path")
     return [
         PartFile(file.absolute(), str(file), _partition(file.relative_to(root)))
-        for file in sorted(each_once(files), key=_natural)
+        for file in sorted(unique_files(files), key=_natural)
     ]
 
 
 def _matching(root: Path, pattern: Path) -> list[Path]:
     """The files that a glob matches, and those in the folders that it matches."""
-    # `glob` passes over a folder that it cannot open, so those on the way are opened here.
+    # `glob` silently skips a folder that it cannot open, so those on the way are opened here.
     for above in pattern.parents:
         for path in _matches(root, above):
             if path.is_dir():
@@ -132,8 +132,8 @@ def _in_folder(folder: Path) -> list[Path]:
 
 
 def _natural(path: Path) -> tuple[list[str | int], str]:
-    pieces = re.split(r"([0-9]+)", str(path))
-    return [int(piece) if at % 2 else piece for at, piece in enumerate(pieces)], str(path)
+    runs = re.split(r"([0-9]+)", str(path))
+    return [int(run) if index % 2 else run for index, run in enumerate(runs)], str(path)
 
 
 def _partition(relative: Path) -> dict[str, str | None]:

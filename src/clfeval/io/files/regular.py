@@ -20,28 +20,28 @@ def regular_lines(block: bytes, separator: int, width: int) -> range | Array | N
     is_mark = (data == separator) | (data == _NEWLINE)
     quoted = b'"' in block
     marks = np.flatnonzero(is_mark | (data == _QUOTE) if quoted else is_mark)
-    every = kinds = data[marks]
+    marked = kinds = data[marks]
     if quoted:
-        is_quote = every == _QUOTE
+        is_quote = marked == _QUOTE
         quotes = marks[is_quote]
         beside = np.zeros(256, np.bool_)
         beside[[separator, _NEWLINE, _RETURN, _QUOTE]] = True
         if len(quotes) % 2 or not beside[data[np.r_[quotes[::2] - 1, quotes[1::2] + 1]]].all():
             return None
         outside = ~(np.logical_xor.accumulate(is_quote) | is_quote)
-        kinds = every[outside]
+        kinds = marked[outside]
     rows = int(np.count_nonzero(kinds == _NEWLINE))
     if len(kinds) != rows * width or (kinds[width - 1 :: width] != _NEWLINE).any():
         return None
-    if not quoted or np.count_nonzero(every == _NEWLINE) == rows:
+    if not quoted or np.count_nonzero(marked == _NEWLINE) == rows:
         return range(rows)
-    return np.append(0, np.flatnonzero(outside[every == _NEWLINE])[:-1] + 1)
+    return np.append(0, np.flatnonzero(outside[marked == _NEWLINE])[:-1] + 1)
 
 
 def may_have_empty_row(columns: Iterable[pl.Series]) -> bool:
     """Whether some row is blank in all these columns."""
     empty = pl.Series([True])
-    for column in sorted(columns, key=lambda each: not each.dtype.is_numeric()):
+    for column in sorted(columns, key=lambda series: not series.dtype.is_numeric()):
         blanks: Sequence[str] = []
         if not column.dtype.is_numeric():
             texts = column if column.dtype == pl.String else column.unique().cast(pl.String)

@@ -2,13 +2,12 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
 from clfeval.io.files.formats import reading
 from clfeval.io.files.paths import find_parts, is_stream
 
 
-def source_files(*inputs: Any) -> list[Path]:
+def source_files(*inputs: object) -> list[Path]:
     """Each path itself, a folder's parts or a glob's matches. Other inputs have no files."""
     files: list[Path] = []
     for given in inputs:

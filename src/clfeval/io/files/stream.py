@@ -14,10 +14,15 @@ _COMPRESSORS = {rb"\x1f\x8b": "gzip", rb"BZh[1-9](1AY&|\x17rE8)": "bz2", rb"\xfd
 _ENCODINGS = ["utf_16", "utf_8", "cp1252"]
 
 
+def first_bytes(path: Path) -> bytes:
+    """Enough of a file's start, as stored, to hold its format's magic number."""
+    with path.open("rb") as stream:
+        return stream.read(8)
+
+
 def open_bytes(path: Path) -> IO[bytes]:
     """The file's bytes, decompressed."""
-    with path.open("rb") as stream:
-        start = stream.read(8)
+    start = first_bytes(path)
     for magic, module in _COMPRESSORS.items():
         if re.match(magic, start):
             return importlib.import_module(module).open(path)  # type: ignore[no-any-return]
@@ -36,7 +41,7 @@ def line_blocks(path: Path) -> Iterator[bytes]:
         end = block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1
         while end and block[end - 1] in b"\r\n ":
             end -= 1
-        cut = end and _after_line(block, end)
+        cut = _after_line(block, end) if end else 0
         held = [block[cut:]]
         if cut:
             yield block[:cut]
@@ -52,14 +57,14 @@ def is_plain_utf8(path: Path) -> bool:
         return all(stream.read(len(text)) == text for text, _ in _as_utf8(path))
 
 
-def _after_line(block: bytes, at: int) -> int:
-    while block[at] not in b"\r\n":
-        at += 1
-    return at + (2 if block[at : at + 2] == b"\r\n" else 1)
+def _after_line(block: bytes, index: int) -> int:
+    while block[index] not in b"\r\n":
+        index += 1
+    return index + (2 if block[index : index + 2] == b"\r\n" else 1)
 
 
 def _as_utf8(path: Path) -> Iterator[tuple[bytes, bool]]:
-    """Pieces of the text, each with whether it is the last."""
+    """Chunks of the text in UTF-8, each with whether it is the last."""
     decoder = None
     with open_bytes(path) as stream:
         while raw := stream.read(BLOCK_BYTES):

@@ -1,7 +1,7 @@
-"""What every format provides: named columns, read in chunks that know where they lie."""
+"""What every format provides: named columns, read in chunks that carry their row numbers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 import polars as pl
@@ -23,6 +23,14 @@ class Chunk(NamedTuple):
 
     columns: dict[int, pl.Series]
     places: Sequence[int] | Array
+
+
+def numbered_chunks(frames: Iterable[pl.DataFrame], positions: Sequence[int]) -> Iterator[Chunk]:
+    """Consecutive frames of the columns at these positions, with rows numbered from 1."""
+    row = 1
+    for frame in frames:
+        yield Chunk(dict(zip(positions, frame, strict=True)), range(row, row + len(frame)))
+        row += len(frame)
 
 
 class Table(ABC):
@@ -53,13 +61,13 @@ class Table(ABC):
         return None
 
     def has_values(self, position: int) -> bool:
-        """False if a column is known to hold nothing but gaps."""
+        """False if a column is known to hold nothing but nulls."""
         return True
 
     def whole(self) -> pl.DataFrame:
         """Every cell, for a copy. Columns are named by position."""
         types = dict.fromkeys(range(len(self.names)), pl.String())
         return pl.concat(
-            pl.DataFrame({str(at): chunk.columns[at] for at in types})
+            pl.DataFrame({str(index): chunk.columns[index] for index in types})
             for chunk in self.chunks(types)
         )

@@ -10,7 +10,7 @@ from clfeval.core.arrays import Array
 from clfeval.core.errors import InputError
 from clfeval.core.threads import blocks
 from clfeval.io.arrow import DECIMAL_DIGITS, to_series
-from clfeval.io.files.table import Chunk, Table, Types, is_text
+from clfeval.io.files.table import Chunk, Table, Types, is_text, numbered_chunks
 from clfeval.io.files.with_pyarrow import (
     awkward_columns,
     has_pyarrow,
@@ -74,16 +74,13 @@ class ScannedTable(Table):
     def chunks(self, types: Types) -> Iterator[Chunk]:
         query = self.select(types)
         # A cell that holds a list of class scores is taken to be a few hundred wide.
-        width = sum(256 if self.dtypes[at].is_nested() else 1 for at in types)
-        row = 1
-        for frame in query.collect_batches(chunk_size=max(_CHUNK_CELLS // width, 1024)):
-            yield Chunk(dict(zip(types, frame, strict=True)), range(row, row + len(frame)))
-            row += len(frame)
+        width = sum(256 if self.dtypes[index].is_nested() else 1 for index in types)
+        frames = query.collect_batches(chunk_size=max(_CHUNK_CELLS // width, 1024))
+        yield from numbered_chunks(frames, list(types))
 
     def whole(self) -> pl.DataFrame:
-        return self.scan.select(
-            self._column(at).alias(str(at)) for at in range(len(self.names))
-        ).collect()
+        columns = (self._column(index).alias(str(index)) for index in range(len(self.names)))
+        return self.scan.select(columns).collect()
 
 
 def _scan(path: Path) -> pl.LazyFrame:
@@ -143,15 +140,15 @@ class ArrayTable(Table):
             raise self._unreadable(error) from error
 
     def chunks(self, types: Types) -> Iterator[Chunk]:
-        names = [self.names[at] for at in types]
+        names = [self.names[index] for index in types]
         arrays = self._load(names)
         shapes = {name: array.shape for name, array in zip(names, arrays, strict=True)}
         if len({shape[:1] for shape in shapes.values()}) > 1 or not arrays[0].ndim:
-            found = ", ".join(f"{name} {shape}" for name, shape in shapes.items())
-            raise InputError(f"{self.name} has the shapes {found}. Give each array a row per case")
+            listed = ", ".join(f"{name} {shape}" for name, shape in shapes.items())
+            raise InputError(f"{self.name} has the shapes {listed}. Give each array a row per case")
         width = sum(array[:1].size for array in arrays)
         for rows in blocks(len(arrays[0]), max(_CHUNK_CELLS // max(width, 1), 1)):
-            columns = {at: _series(array[rows]) for at, array in zip(types, arrays, strict=True)}
+            columns = dict(zip(types, (_series(array[rows]) for array in arrays), strict=True))
             yield Chunk(columns, range(rows.start + 1, rows.stop + 1))
 
 
@@ -160,7 +157,7 @@ def _columns_of(array: Array, stem: str) -> dict[str, Array]:
         return {field: array[field] for field in array.dtype.names}
     if array.ndim != 2:
         return {stem: array}
-    return {stem: array} | {f"column_{at + 1}": column for at, column in enumerate(array.T)}
+    return {stem: array} | {f"column_{index + 1}": column for index, column in enumerate(array.T)}
 
 
 def _series(array: Array) -> pl.Series:

@@ -4,11 +4,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import IO, TYPE_CHECKING, Any
 
 import polars as pl
 
 from clfeval.io.arrow import common_order, dictionary_order, to_series
+from clfeval.io.files.stream import first_bytes
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 # PyArrow cannot open every file that Polars can: not one with Int128, nor with pandas' intervals.
 _UNREADABLE = (ValueError, TypeError, NotImplementedError)
@@ -19,11 +23,11 @@ def has_pyarrow() -> bool:
 
 
 def is_parquet(path: Path) -> bool:
-    return _start(path).startswith(b"PAR1")
+    return first_bytes(path).startswith(b"PAR1")
 
 
 def is_ipc_file(path: Path) -> bool:
-    return _start(path) == b"ARROW1"
+    return first_bytes(path).startswith(b"ARROW1")
 
 
 def awkward_columns(path: Path) -> set[str]:
@@ -35,7 +39,7 @@ def awkward_columns(path: Path) -> set[str]:
     return set()
 
 
-def _is_awkward(dtype: Any) -> bool:
+def _is_awkward(dtype: "pa.DataType") -> bool:
     from pyarrow import types
 
     if types.is_dictionary(dtype):
@@ -56,15 +60,11 @@ def read_whole(path: Path) -> pl.LazyFrame:
             table = _open_ipc(path, source).read_all() if is_ipc else pq.ParquetFile(source).read()
     except _UNREADABLE as error:
         raise OSError(str(error)) from error
-    return pl.LazyFrame(
-        [
-            to_series(column).alias(name)
-            for name, column in zip(table.schema.names, table.columns, strict=True)
-        ]
-    )
+    columns = zip(table.schema.names, table.columns, strict=True)
+    return pl.LazyFrame([to_series(column).alias(name) for name, column in columns])
 
 
-def read_column(path: Path, name: str) -> Any:
+def read_column(path: Path, name: str) -> "pa.ChunkedArray":
     """One whole column, as a chunked array."""
     import pyarrow as pa
     import pyarrow.parquet as pq
@@ -98,33 +98,29 @@ def _parquet_order(path: Path, name: str) -> list[Any] | None:
         orders = []
         for number in range(file.num_row_groups):
             group = file.metadata.row_group(number)
+            if not group.num_rows:
+                continue
             # Without that page the flag survives, but the values come in the order of the rows.
-            if group.num_rows and not group.column(leaf).has_dictionary_page:
+            if not group.column(leaf).has_dictionary_page:
                 return None
-            if group.num_rows:
-                first = next(file.iter_batches(1, [number], [name], use_threads=False))
-                orders.append(dictionary_order(first.column(0)) or [])
+            first = next(file.iter_batches(1, [number], [name], use_threads=False))
+            orders.append(dictionary_order(first.column(0)) or [])
     return common_order(orders)
 
 
-def _start(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(6)
-
-
-def _open_ipc(path: Path, source: Any, fields: list[int] | None = None) -> Any:
+def _open_ipc(path: Path, source: IO[bytes], fields: list[int] | None = None) -> Any:
     from pyarrow import ipc
 
     opener = ipc.open_file if is_ipc_file(path) else ipc.open_stream
     return opener(source, options=ipc.IpcReadOptions(included_fields=fields))
 
 
-def _ipc_schema(path: Path) -> Any:
+def _ipc_schema(path: Path) -> "pa.Schema":
     with path.open("rb") as source:
         return _open_ipc(path, source).schema
 
 
-def _ipc_chunks(path: Path, name: str) -> Iterator[Any]:
+def _ipc_chunks(path: Path, name: str) -> Iterator["pa.Array"]:
     with path.open("rb") as source:
         batches = _open_ipc(path, source, [_ipc_schema(path).names.index(name)])
         if hasattr(batches, "get_batch"):

@@ -10,6 +10,7 @@ from clfeval.core.errors import InputError, listing, option, suggestion
 from clfeval.io.files.foreign import refuse_orange
 from clfeval.io.files.header import SAMPLE_ROWS, find_header, refuse_totals
 from clfeval.io.files.table import Chunk, Table, Types
+from clfeval.io.frame import folded
 
 
 class SheetTable(Table):
@@ -37,8 +38,8 @@ class SheetTable(Table):
         *others, last = self.texts[self.rows.tail(SAMPLE_ROWS)].fill_null("").rows()
         refuse_totals(last, others, f"row {self.rows[-1] + 1:,} of {self.name}")
         numbers = self._numbers()
-        columns = {at: _exact(self.texts[self.rows, at], numbers[self.rows, at]) for at in types}
-        yield Chunk(columns, self.rows.to_numpy() + 1)
+        cells = [_exact(self.texts[self.rows, index], numbers[self.rows, index]) for index in types]
+        yield Chunk(dict(zip(types, cells, strict=True)), self.rows.to_numpy() + 1)
 
     def _numbers(self) -> pl.DataFrame:
         sheet = self.book.load_sheet(self.sheet, header_row=None, skip_rows=0, dtypes="float")
@@ -50,12 +51,13 @@ class SheetTable(Table):
             self.sheet, header_row=None, skip_rows=self.rows[0], schema_sample_rows=None
         )
         typed = below.to_polars()[self.rows - self.rows[0]]
-        return pl.DataFrame(
-            text
-            if own.dtype == pl.String or own.null_count() > text.null_count()
-            else own.alias(text.name)
-            for text, own in zip(texts, typed, strict=True)
-        )
+        return pl.DataFrame(_typed_if_lossless(*pair) for pair in zip(texts, typed, strict=True))
+
+
+def _typed_if_lossless(text: pl.Series, typed: pl.Series) -> pl.Series:
+    if typed.dtype == pl.String or typed.null_count() > text.null_count():
+        return text
+    return typed.alias(text.name)
 
 
 def _exact(texts: pl.Series, numbers: pl.Series) -> pl.Series:
@@ -71,16 +73,14 @@ def open_sheet(path: Path, name: str, sheet: str | None) -> SheetTable:
         book = fastexcel.read_excel(path.read_bytes())
         sheets = book.sheet_names
         if sheet is not None:
-            sheets = [
-                each for each in sheets if each.strip().casefold() == sheet.strip().casefold()
-            ]
+            sheets = [title for title in sheets if folded(title) == folded(sheet)]
             if not sheets:
                 raise InputError(
                     f"No sheet {sheet!r} in {name}. {suggestion(sheet, book.sheet_names)}"
                 )
         if len(book.sheet_names) == 1:
             return SheetTable(book, sheets[0], name)
-        tables = [SheetTable(book, each, f"{name} (sheet {each!r})") for each in sheets]
+        tables = [SheetTable(book, title, f"{name} (sheet {title!r})") for title in sheets]
     except fastexcel.FastExcelError as error:
         raise InputError(
             f"Cannot read {name} as a workbook: {str(error).splitlines()[0]}. "
@@ -88,8 +88,10 @@ def open_sheet(path: Path, name: str, sheet: str | None) -> SheetTable:
         ) from error
     tables = [table for table in tables if table.visible] or tables
     main = max(tables, key=lambda table: len(table.rows) * len(table.names))
-    own = set(main.names) - {""}
-    alike = [each.sheet for each in tables if len(each.rows) and len(own & set(each.names)) > 1]
+    names = set(main.names) - {""}
+    alike = [
+        table.sheet for table in tables if len(table.rows) and len(names & set(table.names)) > 1
+    ]
     if len(alike) > 1:
         raise InputError(
             f"{name} has similar tables on the sheets {listing(alike)}. "

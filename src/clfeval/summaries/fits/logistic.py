@@ -94,7 +94,7 @@ class LogisticModel(NamedTuple):
 
 def picked(cells: RankBlock | Pools, coefficients: Array) -> list[Floats]:
     """Each coefficient on the last axis, shaped to broadcast over the cells or pools."""
-    return [cells.pick(coefficients[..., term]) for term in range(coefficients.shape[-1])]
+    return [cells.pick(coefficients[..., index]) for index in range(coefficients.shape[-1])]
 
 
 def fit_to_pools(pools: Pools, model: LogisticModel, start: Array) -> Solution:
@@ -175,9 +175,9 @@ def _likelihood(
     ones = np.ones(eta.shape[-1])
     features = [ones if feature is None else feature for feature in terms.features]
     sums = [loss, information, *(inner(residual, feature) for feature in features)]
-    for term, feature in enumerate(features):
+    for position, feature in enumerate(features):
         scaled = variance if feature is ones else variance * feature
-        sums += [inner(scaled, other) for other in features[term:]]
+        sums += [inner(scaled, other) for other in features[position:]]
     stacked = np.array(sums)
     return stacked.transpose(*range(1, stacked.ndim), 0)
 

@@ -52,15 +52,14 @@ def minimise(measure: Callable[[Array, Array], Measure], start: Array) -> Soluti
             break
         current = measure(live, trial)
         inverse = _invert(current.curvature)
-        newton_step = np.vecdot(inverse, current.descent[:, None, :])
+        newton = np.vecdot(inverse, current.descent[:, None, :])
         better = current.loss <= best_loss + 1e-11 * np.abs(current.loss)
-        converged = better & (
-            np.vecdot(newton_step, current.descent) <= _CONVERGED**2 * current.information
-        )
+        decrement = np.vecdot(newton, current.descent)
+        converged = better & (decrement <= _CONVERGED**2 * current.information)
         moved = np.abs(trial - best).max(axis=1)
         reach = np.where(better, np.maximum(reach, 2 * moved), moved / 4)
         best_loss = np.where(better, current.loss, best_loss)
-        best, step = np.where(better[:, None], (trial, newton_step), (best, step))
+        best, step = np.where(better[:, None], (trial, newton), (best, step))
         if converged.any():
             solution.coefficients[live[converged]] = (best + step)[converged]
             solution.inverse[live[converged]] = inverse[converged]
