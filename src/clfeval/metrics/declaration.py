@@ -134,10 +134,12 @@ class Metric:
 
     @property
     def key(self) -> MetricKey:
+        """What its estimates are cached by: its declaration, settings and average."""
         return MetricKey(self.declaration, tuple(self.settings.items()), self.average)
 
     @property
     def is_built_in(self) -> bool:
+        """Whether clfeval declares it, and not a user."""
         return self.declaration.startswith("clfeval.")
 
     @property

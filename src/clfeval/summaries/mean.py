@@ -49,6 +49,7 @@ class Rows(NamedTuple):
 
     @property
     def width(self) -> int:
+        """How many values a row has in the widest of the arrays."""
         return max(array.size for array in self if array is not None) // len(self.truth)
 
 
