@@ -28,13 +28,14 @@ nav:
       - scale.md
       - functions.md
       - differences.md
+  - API:
+      - Evaluating: api.md
+      - Functions: api-functions.md
+      - Calibrators: api-calibration.md
+      - Displays: api-plots.md
+      - Own metrics and errors: api-metrics.md
   - Reference:
       - metrics.md
-      - api.md
-      - api-functions.md
-      - api-calibration.md
-      - api-plots.md
-      - api-metrics.md
       - command.md
       - json.md
       - methods.md

@@ -61,5 +61,9 @@ from clfeval.compat.row_means import label_ranking_loss as label_ranking_loss
 from clfeval.compat.row_means import top_k_accuracy_score as top_k_accuracy_score
 from clfeval.compat.thresholds import metric_at_thresholds as metric_at_thresholds
 
-# The functions above, without the modules that they come from.
-__all__ = sorted(name for name, value in globals().items() if callable(value))
+
+def __getattr__(name: str) -> list[str]:
+    # Type checkers take a computed `__all__` for an empty one, but without one go by the imports.
+    if name != "__all__":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return sorted(key for key, value in globals().items() if callable(value) and key[0] != "_")

@@ -28,8 +28,6 @@ Label: TypeAlias = int | float | bool | str
 FloatArray: TypeAlias = NDArray[np.float64]
 # One value, or one for each class.
 Score: TypeAlias = float | FloatArray
-# What the displays take, and hand on as it is.
-Values: TypeAlias = Any
 
 # The sorted labels of a task whose positive class, 1, needs no naming.
 USUAL_CODINGS = ([0, 1], [-1, 1], [0], [1], [-1])

@@ -117,8 +117,7 @@ def _tables(decisions: Decisions, labels: ArrayLike | None, samplewise: bool) ->
     if not samplewise:
         tp, fp, fn, tn = counts_of(decisions, wanted)
     elif isinstance(decisions, Sets):
-        weight = decisions.weight
-        cells = decisions.row_counts(wanted)
+        cells, weight = decisions.row_counts(wanted), decisions.weight
         tp, fp, fn, tn = cells if weight is None else (cell * weight for cell in cells)
     else:
         raise InputError("samplewise=True needs a column per label. Give that, or leave it out")
