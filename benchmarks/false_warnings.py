@@ -13,7 +13,6 @@ import numpy as np
 from scipy.special import expit, logit, softmax
 
 import clfeval
-from clfeval.report.findings import findings
 
 BINARY = ["roc_auc", "calibration_intercept", "calibration_slope", "ece", "brier", "kappa"]
 MULTICLASS = ["roc_auc_macro", "accuracy", "ece", "brier", "kappa"]
@@ -76,7 +75,10 @@ FAULTS = {
 def share_warned(make, runs, words=""):
     return np.mean(
         [
-            any(each.kind == "warning" and words in each.text for each in findings(make()))
+            any(
+                each.kind == "warning" and words in each.text
+                for each in make()._document().findings()
+            )
             for _ in range(runs)
         ]
     )

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import typer
 
 import clfeval
-from clfeval.analyses.checks.rules import Checks
+from clfeval.analyses.checks.outcomes import Checks
 from clfeval.api.plots import Plots
 from clfeval.cli.app import app
 from clfeval.metrics.registry import METRICS
@@ -22,7 +22,7 @@ K stands for a whole number and R for a rate such as 0.05. With several classes,
 `_weighted`, `_micro` or `_samples` for an average. [Methods](methods.md#intervals) explains the
 intervals, and [Which metric](choosing.md) when to use what."""
 # Public in Python, but only for clfeval's own use.
-INTERNAL = {"self", "origin", "output", "select_each", "fit_dataset", "column_order"}
+INTERNAL = {"self", "origin", "fit_dataset", "column_order"}
 # Users get these from a call, and never construct them.
 RESULT_CLASSES = {
     "Evaluation",

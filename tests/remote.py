@@ -6,7 +6,12 @@ from itertools import pairwise
 import cloudpickle
 import numpy as np
 
+from clfeval.analyses.context import Context
+from clfeval.analyses.estimate_store import EstimateStore
 from clfeval.api.evaluation import Evaluation
+from clfeval.backends.memory import MemoryBackend
+from clfeval.core.schema import ALL_ROWS
+from clfeval.inference.backend import Backend
 from clfeval.summaries.rank_block import Cells
 from clfeval.summaries.ranking import Ranking
 
@@ -35,20 +40,27 @@ class _Pieces:
         return [sent(number, cells) for number, cells in enumerate(self.cells)]
 
 
-class _Source:
-    rows = None
-
+class _Summaries(Backend):
     def __init__(self, backend):
-        self._source, self.schema, self.table = backend, backend.schema, backend.table
+        self._backend, self.schema, self.means = backend, backend.schema, backend.means
 
-    def ranking(self, view, split=False):
-        found = Ranking(_Pieces(self._source.ranking(view, split)), self.schema.lower)
-        found.whole = None
-        return found
+    @property
+    def table(self):
+        return self._backend.table
 
-    def segment(self, code):
-        return _Source(self._source.segment(code))
+    def ranking(self, view, grouping=ALL_ROWS):
+        whole = self._backend.ranking(view, grouping)
+        ranking = Ranking(_Pieces(whole), whole.lower)
+        ranking.whole = None
+        return ranking
+
+    def segment(self, grouping, code):
+        return _Summaries(self._backend.segment(grouping, code))
+
+    def local_labels(self):
+        return MemoryBackend(self.table)
 
 
 def remote(ev):
-    return Evaluation(_Source(ev.backend), ev.settings)
+    context = ev._context
+    return Evaluation(Context(EstimateStore(_Summaries(context.backend), context.settings)))

@@ -12,6 +12,7 @@ from clfeval.compat import *  # noqa: F403
 from clfeval.core import forks as _forks  # noqa: F401 (it must see every fork from now on)
 from clfeval.core.errors import InputError as InputError
 from clfeval.core.errors import UndefinedMetricWarning as UndefinedMetricWarning
+from clfeval.core.version import VERSION as _VERSION
 from clfeval.metrics.declaration import Metric as Metric
 from clfeval.metrics.declaration import metric as metric
 from clfeval.summaries.counts import Counts as Counts
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from clfeval.api.compare_calibration import compare_calibration as compare_calibration
     from clfeval.api.evaluate import evaluate as evaluate
     from clfeval.api.evaluation import Evaluation as Evaluation
+    from clfeval.api.load import load as load
     from clfeval.recalibration import BetaCalibrator as BetaCalibrator
     from clfeval.recalibration import CalibratedClassifierCV as CalibratedClassifierCV
     from clfeval.recalibration import IsotonicCalibrator as IsotonicCalibrator
@@ -33,13 +35,14 @@ if TYPE_CHECKING:
     from clfeval.recalibration import TemperatureCalibrator as TemperatureCalibrator
     from clfeval.recalibration import load_calibrator as load_calibrator
 
-__version__ = "0.2.0"
+__version__ = _VERSION
 
 _LAZY = {
     "Accumulator": "api.accumulator",
     "Estimate": "analyses.estimate",
     "Evaluation": "api.evaluation",
     "ThresholdChoice": "analyses.thresholds.choice",
+    "load": "api.load",
     "evaluate": "api.evaluate",
     "compare_calibration": "api.compare_calibration",
     "BetaCalibrator": "recalibration",

@@ -33,15 +33,20 @@ def test_values_and_intervals(rows, design):
             quantile = stats.t.ppf(0.975, 39)
         half = quantile * np.sqrt((parts**2).sum())
         expected = (mean, mean - half, mean + half, np.average(gain, weights=weight), 0)
-        assert list(row.values())[4:] == pytest.approx(expected)
+        values = list(row.values())[4:]
+        # The interval gives an empty cell one row, which the plain formula does not.
+        cells = np.unique(2 * data["y"] + (data["a"] >= row["risk"]))
+        assert values == pytest.approx(expected, abs=1e-3 if len(cells) < 4 else None)
+        assert values[0] == pytest.approx(mean)
 
 
 def test_agrees_with_the_metric_and_ignores_how_rows_are_given():
     data = binary()
     curve = evaluate(data, count="n").decision_curve()
     assert len(curve) == 99
-    one = evaluate(data, count="n", threshold=0.3)["net_benefit"]
-    assert curve.filter(risk=0.3).row(0)[4:7] == pytest.approx((one.value, one.low, one.high))
+    for risk in (0.01, 0.3):
+        one = evaluate(data, count="n", threshold=risk)["net_benefit"]
+        assert curve.filter(risk=risk).row(0)[4:7] == pytest.approx((one.value, one.low, one.high))
     repeated = take(data, np.arange(300).repeat(data["n"])[::-1])
     logits = evaluate({**repeated, "a": logit(repeated["a"])}, score_kind="logit")
     assert_frame_equal(logits.decision_curve(), curve)

@@ -65,7 +65,6 @@ def test_a_reused_buffer_does_not_change_what_was_added():
     [
         ({"score": [0.1, np.nan]}, "position 1 of batch 1"),
         ({"score": [0.1, 0.2], "weight": [1, 2]}, "same columns"),
-        ({"score": [0.1, 0.2], "threshold": 0.3}, r"Give it to Accumulator\(\)"),
     ],
 )
 def test_a_refused_batch_leaves_the_rest(batch, message):

@@ -1,9 +1,9 @@
 import json
-from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 from scipy.special import expit, logit
 from scipy.stats import binomtest
 from sklearn.calibration import calibration_curve
@@ -11,6 +11,7 @@ from sklearn.isotonic import IsotonicRegression
 
 import clfeval
 from clfeval import InputError
+from tests.remote import remote
 from tests.samples import TASKS, assert_same, binary, multiclass, take
 
 each_kind = pytest.mark.parametrize("kind", ["bins", "isotonic", "smooth"])
@@ -103,8 +104,7 @@ def test_awkward_input_keeps_every_row_and_an_interval(kind, y, p):
 def test_a_ranking_is_enough(kind):
     ev = evaluate(binary(), weight="w")
     right = ev.calibration(kind)
-    ev.backend = SimpleNamespace(schema=ev.schema, rows=None, ranking=ev.backend.ranking)
-    assert ev.calibration(kind).equals(right)
+    assert_frame_equal(remote(ev).calibration(kind), right)
 
 
 def test_several_classes_are_top_label_unless_asked():

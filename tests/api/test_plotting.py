@@ -10,8 +10,8 @@ from sklearn import metrics as sk
 from sklearn.calibration import calibration_curve
 
 import clfeval
+from clfeval.analyses.charts import CHARTS, applicable, chart
 from clfeval.charts.matplotlib_renderer import to_svg
-from clfeval.evaluation.plotting import CHARTS, applicable, chart
 from tests.report.pages import AWKWARD, awkward
 from tests.samples import TASKS, binary, multiclass
 
@@ -25,7 +25,7 @@ def ev():
 
 
 def marks(ev, name, role="data", **options):
-    return chart(ev, name, **options).panels[0].find(role)
+    return chart(ev._context, name, **options).panels[0].find(role)
 
 
 def test_roc_curves_overlay_with_their_areas(ev):
@@ -52,7 +52,7 @@ def test_the_operating_point_is_that_of_the_threshold(ev, pyplot):
 def test_the_confusion_matrix_shows_scikit_learns_cells(normalize):
     data = multiclass()
     ev = clfeval.evaluate(truth=data["y"], score=data["a"], metrics=[])
-    (cells,) = chart(ev, "confusion", normalize=normalize).panels[0].marks
+    (cells,) = chart(ev._context, "confusion", normalize=normalize).panels[0].marks
     shown = [[float(t.rstrip("%")) / (100 if "%" in t else 1) for t in row] for row in cells.texts]
     expected = sk.confusion_matrix(data["y"], data["a"].argmax(axis=1), normalize=normalize)
     assert np.array(shown) == pytest.approx(expected, abs=0.0051)
@@ -77,7 +77,7 @@ def test_segments_and_differences_are_points_with_their_intervals(ev):
 @pytest.mark.parametrize("task", TASKS)
 def test_every_chart_draws_in_both_renderers_and_leaves_settings_alone(task, pyplot):
     ev, before = awkward(task), dict(matplotlib.rcParams)
-    assert applicable(ev) == list(CHARTS)
+    assert applicable(ev._context) == list(CHARTS)
     for name in CHARTS:
         first = np.ravel(getattr(ev.plot, name)())[0]
         first.figure.canvas.draw()
@@ -90,9 +90,9 @@ def test_every_chart_draws_in_both_renderers_and_leaves_settings_alone(task, pyp
 def test_labels_appear_as_typed():
     ev = awkward("multiclass")
     for name in ("confusion", "segments"):
-        texts = re.findall(r">([^<]+)</text>", to_svg(chart(ev, name)))
+        texts = re.findall(r">([^<]+)</text>", to_svg(chart(ev._context, name)))
         assert set(AWKWARD) <= set(map(html.unescape, texts))
-    legend = html.unescape(to_svg(chart(ev, "roc", model=ev.baseline)))
+    legend = html.unescape(to_svg(chart(ev._context, "roc", model=ev.baseline)))
     assert all(f">{label}: AUC" in legend for label in AWKWARD)
     names = [trace.name or "" for trace in ev.plot.roc(model=ev.baseline, backend="plotly").data]
     assert not any("<b>" in name or "</script>" in name for name in names)
@@ -127,7 +127,7 @@ def test_files_need_no_pyplot_figure(tmp_path, pyplot, format, start):
 )
 def test_odd_inputs_still_draw(rows):
     ev = clfeval.evaluate(**rows)
-    assert all("nan" not in to_svg(chart(ev, name)) for name in applicable(ev))
+    assert all("nan" not in to_svg(chart(ev._context, name)) for name in applicable(ev._context))
 
 
 @pytest.mark.parametrize(
@@ -148,17 +148,17 @@ def test_of_many_classes_the_worst_are_shown():
     data = multiclass(3000, 30)
     ev = clfeval.evaluate(truth=data["y"], score=data["a"], metrics=[])
     areas = sk.roc_auc_score(data["y"], data["a"], multi_class="ovr", average=None)
-    found = chart(ev, "roc")
+    found = chart(ev._context, "roc")
     assert "6 worst of 30" in found.title
     names = [line.label.partition(":")[0] for line in found.panels[0].find("data")]
     assert names[:6] == list(map(str, areas.argsort()[:6]))
-    assert "of 30 classes" in to_svg(chart(ev, "confusion"))
+    assert "of 30 classes" in to_svg(chart(ev._context, "confusion"))
 
 
 def test_of_many_segments_some_are_shown():
     data = binary(3000)
     ev = clfeval.evaluate(truth=data["y"], score=data["a"], by=np.arange(3000) % 60, metrics=[])
-    found = chart(ev, "segments")
+    found = chart(ev._context, "segments")
     assert (len(found.panels[0].find("data")[0].x), "of 60" in found.title) == (20, True)
 
 

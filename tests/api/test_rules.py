@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import recall_score, roc_auc_score
 
 from clfeval import evaluate
-from clfeval.analyses.checks.rules import check, parse_rule
+from clfeval.analyses.checks.rules import parse_rule
 from clfeval.core.errors import InputError
 
 seeded = settings(max_examples=150)
@@ -110,7 +110,7 @@ def ev():
 
 
 def test_every_model_on_all_rows(ev):
-    checks = check(ev, "auc>=0.8")
+    checks = ev.check("auc>=0.8")
     assert not checks
     assert [(each.model, each.segment, each.passed) for each in checks.outcomes] == [
         ("weak", None, False),
@@ -123,9 +123,7 @@ def test_every_model_on_all_rows(ev):
 
 
 def test_segments_and_differences(ev):
-    checks = check(
-        ev, ["each:auc[model=strong]>0.9", "auc.difference.low>0"], "ks[segment=south]>0"
-    )
+    checks = ev.check(["each:auc[model=strong]>0.9", "auc.difference.low>0"], "ks[segment=south]>0")
     assert checks.passed
     north, south, difference, *_ = checks.outcomes
     for each in (north, south):
@@ -138,18 +136,18 @@ def test_segments_and_differences(ev):
 def test_classes():
     truth, guess = list("aabbcc"), list("aabacc")
     ev = evaluate(truth=truth, prediction=guess)
-    figures = [each.figure for each in check(ev, "recall>=0.9").outcomes]
+    figures = [each.figure for each in ev.check("recall>=0.9").outcomes]
     assert figures == recall_score(truth, guess, average=None).tolist()
-    assert check(ev, "recall[class=a]>=0.9")
-    assert not check(ev, "recall[class=b]>=0.9")
+    assert ev.check("recall[class=a]>=0.9")
+    assert not ev.check("recall[class=b]>=0.9")
     with pytest.raises(InputError, match="one value for all the classes"):
-        check(ev, "accuracy[class=a]>0")
+        ev.check("accuracy[class=a]>0")
 
 
 @pytest.mark.parametrize("rule", ["each:auc>=0", "each:auc<=1", "auc.low>=0", "brier<=9"])
 def test_undefined_never_passes(rule):
     ev = evaluate(truth=[0, 1, 1, 1], score=[1, 2, 3, 4], by=[1, 1, 2, 2], intervals="none")
-    last = (checks := check(ev, rule)).outcomes[-1]
+    last = (checks := ev.check(rule)).outcomes[-1]
     assert not checks
     assert math.isnan(last.figure)
     assert f"undefined ({last.note})" in str(checks)
@@ -159,7 +157,7 @@ def test_at_the_bound():
     assert parse_rule("f1>=0.8").accepts(0.7 + 0.1)
     assert not parse_rule("f1>0.3").accepts(0.1 + 0.2)
     ev = evaluate(truth=[1, 1, 0], prediction=[1, 1, 1])
-    assert check(ev, "accuracy>=0.6667").outcomes[0].shown == "0.66667"
+    assert ev.check("accuracy>=0.6667").outcomes[0].shown == "0.66667"
 
 
 @pytest.mark.parametrize(
@@ -169,10 +167,10 @@ def test_at_the_bound():
         (["each:f1>0"], "needs segments"),
         (["f1.difference>0"], "needs a model to compare"),
         (["f1[model=other]>0"], "no model 'other'"),
-        (["f1[segment=north]>0"], "no segment 'north'"),
+        (["f1[segment=north]>0"], "needs segments"),
         ([0.8], "A rule is text"),
     ],
 )
 def test_a_rule_that_would_check_nothing(rules, message):
     with pytest.raises(InputError, match=message):
-        check(evaluate(truth=[0, 1], prediction=[0, 1]), rules)
+        evaluate(truth=[0, 1], prediction=[0, 1]).check(rules)

@@ -22,7 +22,7 @@ WRITERS = {
 def check(frame, path, **options):
     WRITERS[path.suffix[1:]](frame, path)
     found = clfeval.evaluate(path, **options)
-    assert (found.backend.rows is None) == (path.suffix != ".npz")
+    assert (found._context.backend.local is None) == (path.suffix != ".npz")
     assert_same(found.metrics(), clfeval.evaluate(frame, **options).metrics(), 1e-10)
 
 

@@ -15,7 +15,7 @@ USUAL = [*RANKING, "brier", "log_loss", "f1", "recall", "accuracy", "mcc"]
 
 def both(engine, parts, **options):
     found = clfeval.evaluate(engine(parts), **options)
-    assert found.backend.rows is None
+    assert found._context.backend.local is None
     return found, clfeval.evaluate(pl.concat(parts), **options)
 
 

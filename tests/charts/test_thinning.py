@@ -3,8 +3,8 @@ import pytest
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 import clfeval
+from clfeval.analyses.charts import chart
 from clfeval.analyses.ranking.thinning import COLUMNS, UNIT_EDGES, visible
-from clfeval.evaluation.plotting import chart
 from tests.samples import binary
 
 
@@ -23,7 +23,7 @@ def test_each_column_keeps_its_ends_and_its_extremes(step):
 def test_a_long_curve_is_short_and_keeps_its_area(kind):
     data = binary(300_000)
     ev = clfeval.evaluate(truth=data["y"], score=data["a"], metrics=[])
-    (line,) = chart(ev, kind).panels[0].find("data")
+    (line,) = chart(ev._context, kind).panels[0].find("data")
     if kind == "roc":
         x, y, _ = roc_curve(data["y"], data["a"])
     else:

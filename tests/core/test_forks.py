@@ -67,9 +67,11 @@ def test_the_drop_in_functions_work():
 
 
 @pytest.mark.parametrize("task", TASKS)
-def test_printing_gives_the_main_figures(task):
+def test_printing_gives_all_but_the_included_tables(task):
     ev = evaluated(task)
-    text = " ".join(in_worker(lambda: repr(ev)).split())
+    assert in_worker(lambda: repr(ev)) == repr(ev)
+    with_table = ev.including(bands=ev.gains())
+    text = " ".join(in_worker(lambda: repr(with_table)).split())
     assert f"{ev['accuracy']:.3f}" in text
     assert REMEDY in text
 

@@ -8,8 +8,8 @@ from sklearn import metrics as sk
 
 import clfeval
 from clfeval.inference import gaps
+from clfeval.inference.contrasts import holm
 from clfeval.inference.folds import deal_folds
-from clfeval.inference.paired import holm
 from tests.samples import assert_same, binary, pair_credit, take
 
 
@@ -119,10 +119,10 @@ def test_clusters_that_span_segments_narrow_the_gap():
 
 def test_folds_keep_clusters_whole_and_every_row():
     data = binary(decimals=1)
-    clustered = both(data, cluster="site", metrics=[]).backend.rows
+    clustered = both(data, cluster="site", metrics=[])._context.backend.rows
     rows, fold = deal_folds(clustered, 5, seed=0)
     assert all(len(set(fold[rows.cluster == code])) == 1 for code in set(rows.cluster))
-    rows, fold = deal_folds(both(data, count="n", metrics=[]).backend.rows, 5, seed=0)
+    rows, fold = deal_folds(both(data, count="n", metrics=[])._context.backend.rows, 5, seed=0)
     assert (rows.count.sum(), rows.count[rows.truth].sum()) == (
         data["n"].sum(),
         data["n"] @ data["y"],

@@ -8,6 +8,7 @@ import pytest
 from pytest import approx
 
 import clfeval
+from clfeval.analyses.metrics import metric_table
 from clfeval.io.labels import encode
 from clfeval.io.origin import Origin
 from tests.samples import assert_same, multiclass
@@ -218,7 +219,8 @@ def test_class_scores_in_any_shape():
         pa.array(lists),
     ):
         assert_same(
-            clfeval.evaluate(truth=data["y"], score=score).metric_table().drop("model"), expected
+            metric_table(clfeval.evaluate(truth=data["y"], score=score)._context).drop("model"),
+            expected,
         )
 
 

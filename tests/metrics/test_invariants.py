@@ -9,6 +9,7 @@ import pyarrow as pa
 import pytest
 
 import clfeval
+from clfeval.analyses.metrics import metric_table
 from clfeval.metrics.registry import METRICS
 from tests.samples import TASKS, assert_same, binary, take
 
@@ -116,7 +117,7 @@ def test_container(wrap):
     ev = clfeval.evaluate(
         truth=wrapped["y"], score=wrapped["a"], weight=wrapped["w"], metrics=NAMES, resamples=40
     )
-    assert_same(ev.metric_table(), table(data, weight="w", metrics=NAMES))
+    assert_same(metric_table(ev._context), table(data, weight="w", metrics=NAMES))
 
 
 @every_task

@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import clfeval
-from clfeval.analyses.estimate import format_number
 from clfeval.analyses.thresholds.slider import SHOWN
+from clfeval.core.formatting import format_number
 from tests.report.pages import AWKWARD, awkward
 from tests.samples import binary
 

@@ -3,8 +3,7 @@ import pytest
 from scipy.special import expit, softmax
 
 import clfeval
-from clfeval.analyses.evidence import percent
-from clfeval.report.findings import findings
+from clfeval.core.formatting import format_percent
 
 
 def sample(rows=4000, seed=0):
@@ -15,7 +14,7 @@ def sample(rows=4000, seed=0):
 
 
 def said(ev, kind="warning"):
-    return " ".join(each.text for each in findings(ev) if each.kind == kind)
+    return " ".join(each.text for each in ev._document().findings() if each.kind == kind)
 
 
 def test_sound_models_get_no_warning():
@@ -44,7 +43,7 @@ def test_a_fault_is_named_and_comes_first(fault, words):
     _, z, y, region = sample()
     ev = clfeval.evaluate(truth=y, score=expit(fault(z, region)), by=region)
     assert words in said(ev)
-    assert findings(ev)[0].kind == "warning"
+    assert ev._document().findings()[0].kind == "warning"
 
 
 def test_a_warning_needs_an_effect_both_clear_and_large():
@@ -100,7 +99,7 @@ def test_overconfidence_among_several_classes():
     score = softmax(3 * z, axis=1)
     given, right = score.max(axis=1).mean(), (z.argmax(axis=1) == y).mean()
     text = said(clfeval.evaluate(truth=y, score=score))
-    assert f"given {percent(given)} on average and is right {percent(right)}" in text
+    assert f"given {format_percent(given)} on average and is right {format_percent(right)}" in text
 
 
 def test_added_results_have_findings_under_any_name():
@@ -110,12 +109,12 @@ def test_added_results_have_findings_under_any_name():
     ev = ev.including(
         a=ev.check("roc_auc>0.99"), b=ev.stability(reference_segment="n"), c=ev.backtest(), d=best
     )
-    found = {each.topic.removeprefix("added-"): each for each in findings(ev)}
+    found = {each.topic.removeprefix("added-"): each for each in ev._document().findings()}
     assert [found[key].kind for key in "abcd"] == ["warning"] * 3 + ["result"]
     assert "'roc_auc>0.99'" in found["a"].text
     assert found["b"].text.endswith(" in 's'.")
-    assert f"grade 's', with {percent(y[region == 's'].mean())} against" in found["c"].text
-    assert f"finds {percent(best.cross_fitted['recall'])}" in found["d"].text
+    assert f"grade 's', with {format_percent(y[region == 's'].mean())} against" in found["c"].text
+    assert f"finds {format_percent(best.cross_fitted['recall'])}" in found["d"].text
 
 
 def test_a_large_psi_of_a_few_rows_is_no_warning():
@@ -127,7 +126,7 @@ def test_a_large_psi_of_a_few_rows_is_no_warning():
 
 
 def test_a_share_short_of_all_is_never_called_all():
-    assert [*map(percent, (1, 0.99999, 0.1234, 1e-9))] == [
+    assert [*map(format_percent, (1, 0.99999, 0.1234, 1e-9))] == [
         "100%",
         "over 99.9%",
         "12.3%",

@@ -3,9 +3,8 @@ import polars as pl
 import pytest
 
 import clfeval
-from clfeval.api.evaluation import Evaluation
 from clfeval.core.errors import InputError
-from clfeval.inference.views import MemoryBackend
+from tests.remote import remote
 from tests.report.pages import AWKWARD, Page, awkward
 from tests.samples import TASKS, binary, multiclass
 
@@ -151,25 +150,13 @@ def test_odd_evaluations_get_a_report_and_a_workbook(case, tmp_path):
     assert (tmp_path / "result.xlsx").stat().st_size
 
 
-class Rowless:
-    """A source that gives summaries and no rows."""
-
-    rows = None
-
-    def __init__(self, rows):
-        inner = MemoryBackend(rows)
-        self.schema, self.table = inner.schema, inner.table
-        self.ranking, self.mean = inner.ranking, inner.mean
-        self.segment = lambda code: Rowless(inner.segment(code).rows)
-
-
 @pytest.mark.parametrize("task", TASKS)
 def test_it_needs_no_rows(task, tmp_path):
     data = TASKS[task]()
     ev = clfeval.evaluate(
         truth=data["y"], score={"a": data["a"], "b": data["b"]}, by=data["region"]
     )
-    rowless = Evaluation(Rowless(ev.backend.rows), ev.settings)
+    rowless = remote(ev)
     page = Page(rowless.to_html())
     assert {"ranking", "threshold", "calibration", "segments", "comparison"} <= {*page.sections}
     assert f"{ev['brier']:.3f}" in page.text
@@ -181,7 +168,7 @@ def test_a_refused_table_is_left_out_with_its_reason(ev, monkeypatch):
     def refuse(*_, **__):
         raise InputError("This needs the rows in memory")
 
-    monkeypatch.setattr(Evaluation, "gap_table", refuse)
+    monkeypatch.setattr("clfeval.analyses.segments.section.gap_table", refuse)
     page = Page(ev.to_html())
     assert "The table of gaps is left out. This needs the rows in memory." in page.text
     assert f"{ev.get('roc_auc', segment='west'):.3f}" in page.text

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import clfeval
-from clfeval.analyses.estimate import format_number
+from clfeval.core.formatting import format_number
 from tests.samples import TASKS, binary, multiclass
 
 

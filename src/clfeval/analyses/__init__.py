@@ -1,1 +1,1 @@
-"""Curves, thresholds, gains, stability and calibration tables."""
+"""A module or folder for each analysis: from a backend to a result that the report can show."""

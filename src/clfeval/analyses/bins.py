@@ -5,15 +5,16 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from clfeval.core.arrays import Array, Floats, comparable, ratio_or_zero
-from clfeval.summaries.rank_block import RankBlock, SingleRows
+from clfeval.core.arrays import Array, Floats, comparable
+from clfeval.summaries.fits.binned import equal_weight_bin
+from clfeval.summaries.fits.pools import pool
+from clfeval.summaries.rank_block import RankBlock
 from clfeval.summaries.ranking import Ranking
 
 # Each cell's band, from 0 at the best score.
 Banding: TypeAlias = Callable[[RankBlock], Array]
 
-# Rounding in a sum of weights must not move a row that lies on the line between two bands.
-_NUDGE = 1e-9
+_ZERO = np.zeros(())
 
 
 class Bands(NamedTuple):
@@ -36,19 +37,6 @@ class Bands(NamedTuple):
     def weight(self) -> Array:
         return np.asarray(self.pos + self.neg)
 
-    def pooled(self) -> "Bands":
-        """With neighbouring entries of the same segment and band made one."""
-        changes = (self.band[1:] != self.band[:-1]) | (self.segment[1:] != self.segment[:-1])
-        starts = np.flatnonzero(np.concatenate(([True], changes)))
-        last = np.append(starts[1:], len(self.band)) - 1
-        # Without weights, several of the columns are one array.
-        distinct = {id(each): each for each in self[4:]}
-        added = {key: np.add.reduceat(each, starts) for key, each in distinct.items()}
-        sums = (added[id(each)] for each in self[4:])
-        return Bands(
-            self.segment[last], self.band[last], self.best[starts], self.worst[last], *sums
-        )
-
     def positions(self) -> Array:
         """Each entry's position within its segment."""
         return np.arange(len(self.band)) - self.segment.searchsorted(self.segment)
@@ -60,15 +48,9 @@ class Bands(NamedTuple):
         return table
 
 
-def _occupied_cells(block: RankBlock) -> Floats:
-    if type(block.cells) is SingleRows:
-        return np.float64(len(block.cells.positive))
-    return np.count_nonzero(block.weight, axis=-1) * 1.0
-
-
 def distinct_scores(ranking: Ranking) -> Floats:
     """How many different scores there are."""
-    return ranking.sum(_occupied_cells)
+    return ranking.sum(RankBlock.occupied_cells)
 
 
 def equal_bands(ranking: Ranking, bands: int) -> Banding:
@@ -77,19 +59,15 @@ def equal_bands(ranking: Ranking, bands: int) -> Banding:
     If there are no more distinct scores than bands, each has its own.
     """
     distinct = distinct_scores(ranking)
-    below = ranking.sum_below(_occupied_cells) if np.any(distinct <= bands) else None
+    below = ranking.sum_below(RankBlock.occupied_cells) if np.any(distinct <= bands) else None
 
     def banding(block: RankBlock) -> Array:
-        half = 0.5 if type(block.cells) is SingleRows else block.weight / 2
-        place = block.flagged - half
-        place *= ratio_or_zero(1.0, block.positives + block.negatives) * bands
-        place += _NUDGE
-        band = np.minimum(place.astype(np.int32), bands - 1)
+        band = equal_weight_bin(block, bands)
         if below is None:
             return np.asarray(band)
-        own, met = block.pick(distinct), (block.weight > 0).cumsum(axis=-1)
-        above = own - np.asarray(below[block.offset.number])[..., None] - met[..., -1:]
-        return np.where(own <= bands, above + met - 1, band).astype(np.int32)
+        scores, met = block.pick(distinct), (block.weight > 0).cumsum(axis=-1)
+        above = scores - np.asarray(below[block.offset.number])[..., None] - met[..., -1:]
+        return np.where(scores <= bands, above + met - 1, band).astype(np.int32)
 
     return banding
 
@@ -107,7 +85,7 @@ def between_edges(edges: Array, lower: bool) -> Banding:
 
     def banding(block: RankBlock) -> Array:
         scores = block.scores
-        if scores.ndim == 1:
+        if scores.ndim == 1 and len(scores):
             first, last = thresholds_missed(scores[[0, -1]], edges, lower)
             if first == last:
                 return np.broadcast_to(first, scores.shape)
@@ -118,23 +96,10 @@ def between_edges(edges: Array, lower: bool) -> Banding:
 
 def tally_bands(ranking: Ranking, banding: Banding, *, expected: bool = False) -> Bands:
     """What falls in each band. With `expected`, the scores must be probabilities."""
-
-    def tally(block: RankBlock) -> Bands | None:
-        cells, groups = block.cells, block.offset.groups
-        if not cells.pos.size:
-            return None
-        segment = np.broadcast_to(0 if groups is None else groups[:, None], cells.pos.shape)
-        chance = block.probabilities * block.weight if expected else cells.pos
-        columns = (segment, banding(block), cells.scores, *cells.columns(), chance)
-        if type(cells) is SingleRows or (groups is None and block.weight.all()):
-            return Bands(*columns).pooled()
-        kept = block.weight > 0
-        return Bands(*(each[kept] for each in columns)).pooled() if kept.any() else None
-
-    parts = [part for part in ranking.map(tally) if part is not None]
-    joined = Bands(*map(np.concatenate, zip(*parts, strict=True)))
-    order = joined.segment.argsort(kind="stable")
-    return Bands(*(each[order] for each in joined)).pooled()
+    sums = pool(
+        ranking, lambda block: (banding(block), block.probabilities if expected else _ZERO)
+    ).sums
+    return Bands(*sums)
 
 
 def cut_into_bands(
@@ -143,5 +108,5 @@ def cut_into_bands(
     """By ascending `edges` if there are any; otherwise equal bands, numbered without gaps."""
     if edges is not None:
         return tally_bands(ranking, between_edges(edges, ranking.lower), expected=expected)
-    found = tally_bands(ranking, equal_bands(ranking, bands), expected=expected)
-    return found._replace(band=found.positions())
+    equal = tally_bands(ranking, equal_bands(ranking, bands), expected=expected)
+    return equal._replace(band=equal.positions())

@@ -1,7 +1,9 @@
-"""One figure with its interval."""
+"""One value with its interval."""
 
 import math
 from dataclasses import dataclass
+
+from clfeval.core.formatting import format_estimate
 
 
 @dataclass(frozen=True)
@@ -29,23 +31,4 @@ class Estimate:
     def __str__(self) -> str:
         if math.isnan(self.value):
             return self.note or "undefined"
-        interval = (
-            ""
-            if math.isnan(self.low)
-            else f" ({format_number(self.low)} to {format_number(self.high)})"
-        )
-        return format_number(self.value) + interval
-
-
-def format_number(value: float | None) -> str:
-    """Three decimals, or as many as it takes to tell a small number from 0 or a score from 1."""
-    if value is None or math.isnan(value):
-        return "n/a"
-    size = abs(value)
-    if size >= 100:
-        return f"{value:,.0f}" if size < 1e12 else f"{value:.3g}"
-    if 1e-12 < size < 0.001:
-        return f"{value:.5f}" if size >= 0.0001 else f"{value:.1e}"
-    if 0.9995 <= size < 1 - 1e-12:
-        return f"{math.trunc(value * 1e4) / 1e4:.4f}"
-    return f"{round(value, 3) + 0.0:.3f}"
+        return format_estimate(self.value, self.low, self.high)

@@ -1,15 +1,14 @@
-"""When an effect is clear, when it is large, and which figures a report may draw on."""
+"""When an effect is clear, when it is large, and how a finding puts it."""
 
 import math
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from clfeval.analyses.estimate import Estimate, format_number
+from clfeval.analyses.context import Context
+from clfeval.analyses.estimate import Estimate
+from clfeval.core.arrays import Floats
 from clfeval.inference.intervals import critical_value
 from clfeval.metrics.declaration import Metric
-
-if TYPE_CHECKING:
-    from clfeval.api.evaluation import Evaluation
+from clfeval.report.blocks import Finding
 
 # A report makes a dozen tests or so. At 5% each, half of all sound models would get a warning.
 WARNING_LEVEL = 0.002
@@ -30,72 +29,66 @@ MOST_DESCRIBED = 3
 MOST_NAMED = 3
 
 
-class Finding(NamedTuple):
-    """A sentence or two. `topic` names the section of the report that has the detail."""
-
-    kind: Literal["warning", "result"]
-    topic: str
-    text: str
-
-
-def first_metric(ev: "Evaluation", names: str, *models: str) -> Metric | None:
-    """The first of these that the evaluation holds, as one figure, for all of the models."""
-    figures = ev.figures
-    chosen = {metric.name: metric for metric in figures.chosen}
-    for metric in filter(None, map(chosen.get, names.split())):
-        numbers = map(ev.models.index, models)
-        if not figures.is_per_class(metric) and all(figures.has(metric, k) for k in numbers):
-            return metric
-    return None
+def defined(context: Context, model: int, *names: str) -> Estimate | None:
+    """The estimate of the first of these metrics that the evaluation holds, if it is defined."""
+    metric = context.store.first_held(names, model)
+    estimate = None if metric is None else context.estimate(metric, model)
+    return None if estimate is None or math.isnan(estimate.value) else estimate
 
 
-def held(ev: "Evaluation", names: str, model: str) -> Estimate | None:
-    """The estimate of `first_metric`, if it is defined."""
-    metric = first_metric(ev, names, model)
-    found = None if metric is None else ev.get(metric, model=model)
-    return None if found is None or math.isnan(found.value) else found
+def judging_metric(context: Context, usual: Sequence[str], *models: int) -> Metric | None:
+    """A usual metric, or else the first that the user asked for and that has a better end."""
+    asked = [metric.name for metric in context.settings.metrics or () if metric.better]
+    return context.store.first_held([*usual, *asked], *models)
 
 
-def widened(ev: "Evaluation", value: Any, end: Any, tests: int = 1) -> Any:
+def shortfall(metric: Metric, change: Floats) -> Floats:
+    """How far a change goes in the bad direction."""
+    return -change if metric.better == "higher" else change
+
+
+def is_share(metric: Metric) -> bool:
+    """Whether its scale is one on which a hundredth has a known size."""
+    return metric.bounds[1] == 1 and metric.interval != "total"
+
+
+def widened(context: Context, value: Floats, end: Floats, tests: int = 1) -> Floats:
     """An interval's end, moved out to the level of a warning, shared among so many tests."""
-    own = critical_value(ev.settings.intervals.confidence)
-    return value + (end - value) * critical_value(1 - WARNING_LEVEL / tests) / own
+    usual = critical_value(context.settings.intervals.confidence)
+    return value + (end - value) * critical_value(1 - WARNING_LEVEL / tests) / usual
 
 
-def clearly_below(ev: "Evaluation", found: Estimate, limit: float) -> bool:
+def clearly_below(context: Context, estimate: Estimate, limit: float) -> bool:
     """False without an interval, or with one that is noted as rough."""
-    return found.note is None and bool(widened(ev, found.value, found.high) < limit)
+    return estimate.note is None and bool(widened(context, estimate.value, estimate.high) < limit)
 
 
-def clearly_above(ev: "Evaluation", found: Estimate, limit: float) -> bool:
-    return found.note is None and bool(widened(ev, found.value, found.low) > limit)
+def clearly_above(context: Context, estimate: Estimate, limit: float) -> bool:
+    return estimate.note is None and bool(widened(context, estimate.value, estimate.low) > limit)
 
 
-def about(ev: "Evaluation", model: str, text: str) -> str:
+def about(context: Context, model: str, text: str) -> str:
     """A sentence that names its model, if there are several."""
-    return f"{model}: {text}" if len(ev.models) > 1 else text[0].upper() + text[1:]
+    return f"{model}: {text}" if len(context.names) > 1 else text[0].upper() + text[1:]
 
 
-def worst_few(cases: Sequence[str]) -> str:
+def for_each_model(
+    context: Context, describe: Callable[[int], Iterable[Finding]], most: int = MOST_DESCRIBED
+) -> Iterator[Finding]:
+    """Every model's findings. Of over `most` models, the challengers get only their warnings."""
+    for model, name in enumerate(context.names):
+        in_full = len(context.names) <= most or model == context.baseline
+        for finding in describe(model):
+            if in_full or finding.kind == "warning":
+                yield finding._replace(text=about(context, name, finding.text))
+
+
+def first_few(cases: Sequence[str]) -> str:
     """The first cases, and how many more there are."""
-    rest = len(cases) - MOST_NAMED
-    *first, last = *cases[:MOST_NAMED], *[f"{rest:,} more"] * (rest > 0)
-    return f"{'; '.join(first)}; and {last}" if first else last
-
-
-def stated(value: float, low: float, high: float) -> str:
-    """`0.020 (0.010 to 0.030)`."""
-    return format_number(value) + (
-        "" if math.isnan(low) else f" ({format_number(low)} to {format_number(high)})"
-    )
-
-
-def percent(share: float) -> str:
-    """Three digits, and never 100% for less than all."""
-    text = f"{100 * share:.3g}"
-    if text == "100" and share < 1:
-        return "over 99.9%"
-    return f"{text}%" if "e" not in text else "under 0.001%"
+    named = list(cases[:MOST_NAMED])
+    if len(cases) > MOST_NAMED:
+        named.append(f"{len(cases) - MOST_NAMED:,} more")
+    return f"{'; '.join(named[:-1])}; and {named[-1]}" if len(named) > 1 else named[0]
 
 
 def in_sentence(metric: Metric) -> str:

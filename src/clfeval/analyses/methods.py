@@ -1,17 +1,20 @@
 """The methods section: what was read, how intervals were made, and what each metric means."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from clfeval import __version__
+import polars as pl
+
 from clfeval.analyses import evidence
+from clfeval.analyses.comparison.table import comparison_table
+from clfeval.analyses.context import Context
+from clfeval.analyses.metrics import metric_table
+from clfeval.analyses.overview import how_it_was_taken, what_was_read
 from clfeval.core.errors import plural
+from clfeval.core.schema import ALL_ROWS
+from clfeval.core.version import VERSION
 from clfeval.metrics.declaration import Metric
-from clfeval.report.html.blocks import Block, Heading, Terms
-from clfeval.report.summary import how_it_was_taken, what_was_read
-
-if TYPE_CHECKING:
-    from clfeval.api.evaluation import Evaluation
+from clfeval.report.blocks import Block, Heading, Terms
+from clfeval.report.result import Result
 
 _INTERVALS = {
     "delong": "DeLong's variance, with the interval on the logit scale",
@@ -35,74 +38,81 @@ _AVERAGES = {
 }
 
 
-def methods(ev: "Evaluation") -> Iterator[Block]:
-    yield Terms([*_data(ev), *_intervals(ev), *_tests(ev), _warnings(ev)])
-    yield Heading("Definitions")
-    figures = ev.figures
-    used = [m for m in figures.chosen if any(figures.has(m, model) for model in figures.models)]
-    terms = {metric.title.removesuffix(f" ({metric.average})"): _meaning(metric) for metric in used}
-    terms |= {f"{m.average.title()} average": _AVERAGES[m.average] for m in used if m.average}
-    yield Terms([(title, meaning) for title, meaning in terms.items() if meaning])
+class Methods(Result):
+    topic, title = "methods", "Methods"
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+
+    def details(self) -> Iterator[Block]:
+        context = self.context
+        yield Terms([*_data(context), *_intervals(context), *_tests(context), _warnings(context)])
+        yield Heading("Definitions")
+        used = context.store.available(context.store.chosen)
+        terms = {_base_title(metric): _meaning(metric) for metric in used}
+        terms |= {f"{m.average.title()} average": _AVERAGES[m.average] for m in used if m.average}
+        yield Terms([(title, meaning) for title, meaning in terms.items() if meaning])
+
+
+def _base_title(metric: Metric) -> str:
+    return metric.title.removesuffix(f" ({metric.average})")
 
 
 def _meaning(metric: Metric) -> str:
     text = metric.description.partition("\n\n")[0].replace("`", "")
-    settings = ", ".join(f"{name} = {value}" for name, value in metric.settings.items())
-    return (
-        text + f" Here {settings}." * bool(settings) + f" ({metric.source})" * bool(metric.source)
-    )
+    if settings := ", ".join(f"{name} = {value}" for name, value in metric.settings.items()):
+        text += f" Here {settings}."
+    return f"{text} ({metric.source})" if metric.source else text
 
 
-def _data(ev: "Evaluation") -> Iterator[tuple[str, str]]:
-    schema = ev.schema
-    dropped = f" Dropped for missing values: {plural(schema.dropped, 'row')}." * bool(
-        schema.dropped
-    )
-    yield "Data", what_was_read(ev) + dropped
-    yield "Models", f"{', '.join(ev.models)}. {how_it_was_taken(ev, brackets=False)}"
+def _data(context: Context) -> Iterator[tuple[str, str]]:
+    text, version = what_was_read(context), context.stored.get("clfeval", VERSION)
+    if dropped := context.schema.dropped:
+        text += f" Dropped for missing values: {plural(dropped, 'row')}."
+    yield "Data", text
+    yield "Models", f"{', '.join(context.names)}. {how_it_was_taken(context)}"
     yield (
         "Computation",
-        f"clfeval {__version__}. Every figure comes from all the rows, with no binning or sampling "
+        f"clfeval {version}. Every figure comes from all the rows, with no binning or sampling "
         "of scores; tied scores count as one block. The trivial model gives every row the base "
         "rates and the commonest label.",
     )
 
 
-def _intervals(ev: "Evaluation") -> Iterator[tuple[str, str]]:
-    settings, schema = ev.settings.intervals, ev.schema
+def _by_method(table: pl.DataFrame, titles: dict[str, str]) -> Iterator[tuple[str, str]]:
+    """Each method in a table of estimates, and the metrics that use it."""
+    for (method,), rows in table.drop_nulls("method").group_by("method", maintain_order=True):
+        yield method, ", ".join(dict.fromkeys(titles[name] for name in rows["metric"]))
+
+
+def _intervals(context: Context) -> Iterator[tuple[str, str]]:
+    settings, schema = context.settings.intervals, context.schema
     if settings.method == "none":
         yield "Intervals", "None were computed."
         return
     units = "Clusters of rows" if schema.clusters else "Rows"
-    text = (
-        f"Two-sided, at {100 * settings.confidence:g}%. {units} are taken to be independent"
-        f"{', and weights to be sampling weights' * schema.weighted}. The intervals cover chance in "
-        "which rows were drawn, not in how the models were trained."
+    weights = ", and weights to be sampling weights" if schema.weighted else ""
+    yield (
+        "Intervals",
+        f"Two-sided, at {100 * settings.confidence:g}%. {units} are taken to be "
+        f"independent{weights}. The intervals cover chance in which rows were drawn, not in how "
+        "the models were trained.",
     )
-    yield "Intervals", text
-    titles = {m.name: m.title.removesuffix(f" ({m.average})") for m in ev.figures.chosen}
-    table = ev.metric_table(segments=False).drop_nulls("method")
-    for (method,), rows in table.group_by("method", maintain_order=True):
-        names = ", ".join(dict.fromkeys(titles[name] for name in rows["metric"]))
+    titles = {metric.name: _base_title(metric) for metric in context.store.chosen}
+    for method, names in _by_method(metric_table(context, None, [ALL_ROWS]), titles):
         how = _INTERVALS.get(method, method)
         if method in ("bootstrap", "bca"):
             how += f" of {settings.resamples:,} resamples, with seed {settings.seed}"
         yield "", f"{how}: {names}."
 
 
-def _tests(ev: "Evaluation") -> Iterator[tuple[str, str]]:
-    if len(ev.models) > 1:
-        titles = {metric.name: metric.title for metric in ev.figures.chosen}
-        table = ev.comparison_table(segments=False).drop_nulls("method")
-        ways = [
-            f"{_TESTS.get(method, method)} for "
-            + ", ".join(dict.fromkeys(titles[name] for name in rows["metric"]))
-            for (method,), rows in table.group_by("method", maintain_order=True)
-        ]
-        holm = " Holm's p allows for the number of challengers." * (len(ev.models) > 2)
-        if ways:
-            yield "Comparisons", f"By {'; '.join(ways)}.{holm}"
-    if ev.segments and ev.settings.intervals.method != "none":
+def _tests(context: Context) -> Iterator[tuple[str, str]]:
+    titles = {metric.name: metric.title for metric in context.store.chosen}
+    table = comparison_table(context, None, context.baseline, [ALL_ROWS])
+    if ways := [f"{_TESTS.get(way, way)} for {names}" for way, names in _by_method(table, titles)]:
+        holm = " Holm's p allows for the number of challengers." if len(context.names) > 2 else ""
+        yield "Comparisons", f"By {'; '.join(ways)}.{holm}"
+    if context.schema.groupings and context.settings.intervals.method != "none":
         yield (
             "Segments",
             "A gap's interval joins those of the segment and of the other rows (Newcombe's "
@@ -110,8 +120,8 @@ def _tests(ev: "Evaluation") -> Iterator[tuple[str, str]]:
         )
 
 
-def _warnings(ev: "Evaluation") -> tuple[str, str]:
-    if ev.settings.intervals.method == "none":
+def _warnings(context: Context) -> tuple[str, str]:
+    if context.settings.intervals.method == "none":
         return "Warnings", "Without intervals no effect can be called clear, so none is warned of."
     return (
         "Warnings",

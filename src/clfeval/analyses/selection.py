@@ -1,39 +1,44 @@
 """From the names of a model, a segment and a class to their positions."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from datetime import date
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
 
 from clfeval.core.dataset import Dataset
 from clfeval.core.errors import InputError, listing, option, suggestion
 from clfeval.core.schema import ModelSpec, Schema
-from clfeval.inference.views import Backend, Remote, View
+from clfeval.inference.backend import Backend
+from clfeval.inference.views import View
 from clfeval.io.classes import find_label, label_text
 from clfeval.io.segments import JOINER, quoted_name
 from clfeval.summaries.ranking import Ranking
 
+Label: TypeAlias = str | int | float | bool | date | np.generic
+Segment: TypeAlias = Label | tuple[Label, ...]
+
 
 def position(name: str, names: Sequence[str], what: str) -> int:
     if name not in names:
-        hint = suggestion(name, names) if names else f"Segments come from {option('by')}"
-        raise InputError(f"There is no {what} {name!r}. {hint}")
+        raise InputError(f"There is no {what} {name!r}. {suggestion(name, names)}")
     return names.index(name)
 
 
-def model_number(schema: Schema, model: str) -> int:
-    return position(str(model), [each.name for each in schema.models], "model")
-
-
-def segment_number(schema: Schema, segment: Any) -> int:
+def segment_name(schema: Schema, segment: Segment) -> str:
     """A segment of several columns may be given as a tuple."""
     values = segment if isinstance(segment, tuple) else (segment,)
     key = tuple(value if isinstance(value, str) else label_text(value) for value in values)
     name = JOINER.join(key)
-    if len(key) > 1 and name not in schema.segments and quoted_name(key) in schema.segments:
-        name = quoted_name(key)
-    return position(name, schema.segments, "segment")
+    for spelling in (name, quoted_name(key)):
+        if spelling in schema.segments:
+            return spelling
+    known = list(schema.segments)
+    hint = suggestion(name, known) if known else f"Segments come from {option('by')}"
+    raise InputError(f"There is no segment {name!r}. {hint}")
 
 
-def class_number(schema: Schema, class_: Any) -> int | None:
+def class_number(schema: Schema, class_: Label | None) -> int | None:
     """None for no class, and for a binary task's positive class."""
     if class_ is None:
         return None
@@ -96,10 +101,14 @@ class Selection(NamedTuple):
         return self.backend.ranking(self.view(what, probabilities))
 
     def rows(self, what: str) -> Dataset:
-        backend = self.backend
-        rows = backend.fetch_rows() if isinstance(backend, Remote) else backend.rows
+        rows = self.backend.fetch_rows()
         if rows is None:
             raise InputError(
                 f"{what.capitalize()} needs the rows in memory. Evaluate a sample of them"
             )
         return rows
+
+
+def with_probabilities(selections: Sequence[Selection]) -> Sequence[Selection]:
+    """Those whose model has probabilities; if none has, all, for the error to name one."""
+    return [chosen for chosen in selections if chosen.model.has_probabilities] or selections

@@ -4,27 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from clfeval.core.arrays import Array, ratio
+from clfeval.core.arrays import Array
 from clfeval.core.dataset import Dataset
-from clfeval.core.schema import ModelSpec
+from clfeval.core.schema import ModelSpec, Schema
 from clfeval.core.scores import Scores
-from clfeval.inference.count_statistics import CountStatistics
-from clfeval.inference.design import SamplingDesign
-from clfeval.inference.views import Backend, MemoryBackend
 
 # Beyond this, the trivial model is given labels but no table of scores.
 _MOST_SCORED_CLASSES = 2000
 
 
-def base_rates(backend: Backend) -> Array:
-    """Each class's share of the weight; for a binary task, the positives' alone."""
-    counts = CountStatistics(SamplingDesign(backend.table, False), 0).counts[0]
-    return np.asarray(ratio(counts.positives, counts.total))
-
-
-def trivial_rows(backend: Backend) -> MemoryBackend:
+def trivial_rows(schema: Schema, rates: Array, total: float) -> Dataset:
     """A few weighted rows with the same base rates as scores, and the likeliest label."""
-    schema, rates = backend.schema, base_rates(backend)
     scores: Array | None
     truth: Array
     predicted: Array
@@ -41,8 +31,6 @@ def trivial_rows(backend: Backend) -> MemoryBackend:
             truth, scores = truth[:, 0], scores[:, 0]
         predicted = scores > 0.5
     model = ModelSpec("trivial", None if scores is None else "probability", None, "given")
-    own = replace(schema, models=[model], lower=False, segments=[], clusters=None, weighted=False)
+    schema = replace(schema, models=[model], groupings=(), clusters=None, weighted=False)
     ranked = None if scores is None else Scores(scores, rates.min(), rates.max())
-    table = backend.table
-    total = len(table) if table.weight is None else table.weight.sum()
-    return MemoryBackend(Dataset(own, truth, [ranked], [predicted], weight * total))
+    return Dataset(schema, truth, [ranked], [predicted], weight * total)

@@ -1,22 +1,35 @@
 """`Accumulator`: an evaluation whose rows arrive a batch at a time."""
 
-from dataclasses import replace
-from typing import Any, Self
+from collections.abc import Iterable, Mapping
+from typing import Literal, Self, cast
 
 import numpy as np
 
-from clfeval.api.evaluate import evaluate, finish, make_request, make_settings
+from clfeval.analyses.estimate_store import MetricNames
+from clfeval.analyses.selection import Label
+from clfeval.api.evaluate import as_lists, holds_pandas, make_context, make_request, make_settings
 from clfeval.api.evaluation import Evaluation
-from clfeval.core.errors import InputError, listing, suggestion
-from clfeval.inference.views import MemoryBackend
+from clfeval.api.types import Columns, Data, NamedColumns, Threshold
+from clfeval.backends.memory import MemoryBackend
+from clfeval.core.errors import InputError, listing
+from clfeval.inference.estimating import Intervals
 from clfeval.io.batches.batch import Batch
 from clfeval.io.batches.encoder import BatchEncoder
 from clfeval.io.batches.profile import BatchProfile, Where, read_batch
-from clfeval.io.request import open_frame
+from clfeval.io.request import Direction, open_frame
+from clfeval.io.score_kinds import StatedKind
 
-_COLUMNS = ("truth", "score", "class_scores", "prediction", "weight", "count", "by", "cluster")
-_FILE_OPTIONS = ("truth_file", "id", "sheet", "truth_sheet")
-_DEFAULTS = {k: v for k, v in (evaluate.__kwdefaults__ or {}).items() if k not in _FILE_OPTIONS}
+_COLUMNS = (
+    "truth",
+    "score",
+    "class_scores",
+    "prediction",
+    "weight",
+    "count",
+    "by",
+    "by_each",
+    "cluster",
+)
 # Equal rows are first pooled at this many, and then whenever the rows have doubled.
 _FIRST_POOLING = 250_000
 
@@ -28,37 +41,81 @@ class Accumulator:
     may be given here, once, or to each `update`. It can be pickled, and merged with others.
     """
 
-    def __init__(self, **options: Any) -> None:
-        _check_names(options, list(_DEFAULTS), "Accumulator")
-        self._options = _DEFAULTS | options
-        for name in ("classes", "grades"):
-            if self._options[name] is not None:
-                self._options[name] = list(self._options[name])
-        self._settings = make_settings(self._options)
+    def __init__(
+        self,
+        *,
+        truth: Columns | None = None,
+        score: NamedColumns | None = None,
+        class_scores: NamedColumns | None = None,
+        prediction: NamedColumns | None = None,
+        classes: Iterable[Label] | None = None,
+        positive: Label | None = None,
+        threshold: Threshold = None,
+        direction: Direction | Mapping[str, Direction] = "higher",
+        score_kind: StatedKind | Mapping[str, StatedKind] | None = None,
+        grades: Iterable[Label] | Mapping[str, Iterable[Label]] | None = None,
+        weight: Columns | None = None,
+        count: Columns | None = None,
+        by: NamedColumns | None = None,
+        by_each: NamedColumns | None = None,
+        cluster: Columns | None = None,
+        baseline: str | None = None,
+        metrics: MetricNames = None,
+        intervals: Intervals = "auto",
+        confidence: float = 0.95,
+        resamples: int = 1000,
+        seed: int = 0,
+        beta: float = 2.0,
+        max_fpr: float = 0.1,
+        calibration_bins: int = 10,
+        missing: Literal["error", "drop"] = "error",
+        ignore: Label | Iterable[Label] | None = None,
+        label_separator: str | None = None,
+        fold_case: bool = False,
+        date_format: str | None = None,
+    ) -> None:
+        self._options = {name: value for name, value in locals().items() if name != "self"}
+        self._options |= {"classes": as_lists(classes), "grades": as_lists(grades)}
+        self._settings, self._as_pandas = make_settings(self._options), False
         # How the rows are taken, without the arrays of any batch.
         stand_ins = dict.fromkeys(_COLUMNS) | {"truth": "", "score": ""}
         self._request = make_request(self._options | stand_ins)
-        self._survey, self._updates = BatchProfile(), 0
+        self._seen, self._updates = BatchProfile(), 0
         self._batches: list[Batch] = []
         self._held, self._pool_at = 0, _FIRST_POOLING
 
     @property
     def rows(self) -> int:
         """The number of rows so far."""
-        return self._survey.profile.rows
+        return self._seen.profile.rows
 
-    def update(self, data: Any = None, **columns: Any) -> Self:
+    def update(
+        self,
+        data: "Data | None" = None,
+        *,
+        truth: Columns | None = None,
+        score: NamedColumns | None = None,
+        class_scores: NamedColumns | None = None,
+        prediction: NamedColumns | None = None,
+        weight: Columns | None = None,
+        count: Columns | None = None,
+        by: NamedColumns | None = None,
+        by_each: NamedColumns | None = None,
+        cluster: Columns | None = None,
+    ) -> Self:
         """Add a batch: arrays by keyword, or a dataframe and the names of its columns.
 
         The values are copied. A batch that is refused leaves the accumulator as it was.
         """
-        _check_names(columns, list(_COLUMNS), "update")
-        options = self._options | columns
+        given = locals()
+        options = self._options | {
+            name: given[name] for name in _COLUMNS if given[name] is not None
+        }
         frame = None if data is None else open_frame(data)
         where = Where(self._updates, 0, "batch")
-        survey, batch = read_batch(make_request(options), frame, where)
-        as_pandas = make_settings(options, data).as_pandas
-        return self._add(survey, [] if batch is None else [batch], 1, as_pandas)
+        seen, batch = read_batch(make_request(options), frame, where)
+        as_pandas = holds_pandas(options, data)
+        return self._add(seen, [] if batch is None else [batch], 1, as_pandas)
 
     def merge(self, other: "Accumulator") -> Self:
         """Add the rows of another accumulator, which is left as it is."""
@@ -66,31 +123,33 @@ class Accumulator:
             raise InputError(f"merge takes another Accumulator, not a {type(other).__name__}")
         theirs = vars(other._request)
         if differing := [
-            name for name, own in vars(self._request).items() if not _same(own, theirs[name])
+            name for name, ours in vars(self._request).items() if not _same(ours, theirs[name])
         ]:
             raise InputError(
                 f"The accumulators differ in {listing(differing)}. Make both with the same options"
             )
-        return self._add(other._survey, other._batches, other._updates, other._settings.as_pandas)
+        return self._add(other._seen, other._batches, other._updates, other._as_pandas)
 
     def result(self) -> Evaluation:
         """The evaluation of all the rows so far. More can be added afterward."""
-        plan = BatchEncoder(self._request, self._survey, None)
-        rows = Batch.join(self._batches)
-        if self._survey.size >= _FIRST_POOLING:
+        rows = Batch.join(self._batches) if self._batches else None
+        encoder = BatchEncoder(
+            self._request, self._seen, None, lambda work, combine: work(cast(Batch, rows))
+        )
+        assert rows is not None
+        if self._seen.size >= _FIRST_POOLING:
             rows = rows.pooled()
-        return finish(MemoryBackend(plan.dataset(rows)), self._settings, self._options["baseline"])
+        backend = MemoryBackend(encoder.dataset(rows))
+        context = make_context(backend, self._settings, self._options["baseline"])
+        return Evaluation(context, as_pandas=self._as_pandas)
 
     def __repr__(self) -> str:
         return f"<Accumulator of {self.rows:,} rows>"
 
-    def _add(
-        self, survey: BatchProfile, batches: list[Batch], updates: int, as_pandas: bool
-    ) -> Self:
-        self._survey = (self._survey + survey).checked()
+    def _add(self, seen: BatchProfile, batches: list[Batch], updates: int, as_pandas: bool) -> Self:
+        self._seen = (self._seen + seen).checked()
         self._updates += updates
-        if as_pandas:
-            self._settings = replace(self._settings, as_pandas=True)
+        self._as_pandas |= as_pandas
         self._held += sum(batch.size for batch in batches)
         self._batches += batches
         if self._held >= self._pool_at:
@@ -100,13 +159,7 @@ class Accumulator:
         return self
 
 
-def _same(one: Any, other: Any) -> bool:
+def _same(one: object, other: object) -> bool:
     if isinstance(one, dict) and isinstance(other, dict):
         return one.keys() == other.keys() and all(_same(one[key], other[key]) for key in one)
-    return np.array_equal(one, other)
-
-
-def _check_names(given: dict[str, Any], known: list[str], taker: str) -> None:
-    for name in given.keys() - set(known):
-        hint = "Give it to Accumulator()" if name in _DEFAULTS else suggestion(name, known)
-        raise InputError(f"{taker}() does not take {name}=. {hint}")
+    return bool(np.array_equal(np.array(one, object), np.array(other, object)))

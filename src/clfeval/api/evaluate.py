@@ -1,24 +1,29 @@
 """`evaluate()`: from predictions to an `Evaluation`."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Literal
 
-from clfeval.analyses.estimate_store import Names, Settings
-from clfeval.analyses.selection import model_number
+from clfeval.analyses.context import Context
+from clfeval.analyses.estimate_store import EstimateStore, MetricNames, Settings
+from clfeval.analyses.selection import Label, position
+from clfeval.analyses.thresholds.choice import ThresholdChoice, values_by_model
 from clfeval.api.evaluation import Evaluation
+from clfeval.api.types import Columns, Data, NamedColumns, Threshold
 from clfeval.backends.opening import open_backend, open_data
 from clfeval.core.errors import InputError, option
+from clfeval.core.schema import ALL_ROWS
+from clfeval.inference.backend import Backend
 from clfeval.inference.estimating import Intervals, IntervalSettings
-from clfeval.inference.views import Backend
 from clfeval.io.containers import library_of
 from clfeval.io.dask_columns import computed_together
 from clfeval.io.frame import Frame
-from clfeval.io.request import Request, as_names
+from clfeval.io.request import Direction, Request, as_names
 from clfeval.io.score_kinds import StatedKind
+from clfeval.io.thresholds import ChosenThreshold
 from clfeval.metrics.declaration import Metric
 from clfeval.metrics.registry import find_metric
 
@@ -26,24 +31,25 @@ MOST_CALIBRATION_BINS = 1000
 
 
 def evaluate(
-    data: Any = None,
+    data: "Data | None" = None,
     *,
-    truth: Any = None,
-    score: Any = None,
-    class_scores: Any = None,
-    prediction: Any = None,
-    classes: Sequence[Any] | None = None,
-    positive: Any = None,
-    threshold: Any = None,
-    direction: Literal["higher", "lower"] = "higher",
-    score_kind: StatedKind | None = None,
-    grades: Sequence[Any] | None = None,
-    weight: Any = None,
-    count: Any = None,
-    by: Any = None,
-    cluster: Any = None,
+    truth: Columns | None = None,
+    score: NamedColumns | None = None,
+    class_scores: NamedColumns | None = None,
+    prediction: NamedColumns | None = None,
+    classes: Iterable[Label] | None = None,
+    positive: Label | None = None,
+    threshold: Threshold = None,
+    direction: Direction | Mapping[str, Direction] = "higher",
+    score_kind: StatedKind | Mapping[str, StatedKind] | None = None,
+    grades: Iterable[Label] | Mapping[str, Iterable[Label]] | None = None,
+    weight: Columns | None = None,
+    count: Columns | None = None,
+    by: NamedColumns | None = None,
+    by_each: NamedColumns | None = None,
+    cluster: Columns | None = None,
     baseline: str | None = None,
-    metrics: Names = None,
+    metrics: MetricNames = None,
     intervals: Intervals = "auto",
     confidence: float = 0.95,
     resamples: int = 1000,
@@ -52,10 +58,10 @@ def evaluate(
     max_fpr: float = 0.1,
     calibration_bins: int = 10,
     missing: Literal["error", "drop"] = "error",
-    ignore: Any = None,
+    ignore: Label | Iterable[Label] | None = None,
     label_separator: str | None = None,
     fold_case: bool = False,
-    truth_file: Any = None,
+    truth_file: "Data | None" = None,
     id: str | Sequence[str] | None = None,
     sheet: str | None = None,
     truth_sheet: str | None = None,
@@ -82,8 +88,9 @@ def evaluate(
     grades: the values of a text score, lowest first. An ordered categorical needs none.
     weight: sampling weights. Intervals do not change with their scale.
     count: how many rows each row stands for.
-    by: segments. Several columns are crossed; `opened:month` groups dates by day, month, quarter
-        or year.
+    by: segments. Several columns are crossed; `opened:month` groups dates by day, week, month,
+        quarter or year. `age:30,45,60`, `age:quartile`, `:quintile` and `:decile` band a number.
+    by_each: groupings side by side, where `by` crosses them. Segments are named `region=north`.
     cluster: rows that are not independent share a value.
     baseline: the model that others are compared with; by default the first.
     metrics: compute just these: names, or your own from `clfeval.metric`.
@@ -105,62 +112,80 @@ def evaluate(
     date_format: how dates in `by` are written, such as `%d/%m/%Y`.
     """
     options = dict(locals())
-    request, settings = make_request(options), make_settings(options, data)
+    request, settings = make_request(options), make_settings(options)
     needs_rows = None
     if cluster is not None:
         needs_rows = option("cluster")
     elif intervals in ("bootstrap", "bca"):
         needs_rows = option("intervals", intervals)
     frame = _frame(data, request, truth_file, id, sheet, truth_sheet)
-    return finish(open_backend(request, frame, needs_rows), settings, baseline)
+    context = make_context(open_backend(request, frame, needs_rows), settings, baseline)
+    return Evaluation(
+        context, as_pandas=holds_pandas(options, data), input_paths=_files(data, truth_file)
+    )
 
 
 def make_request(options: Mapping[str, Any]) -> Request:
     """What to read, from the keywords of `evaluate()`."""
-    own = {field.name: options[field.name] for field in fields(Request)}
-    for name in ("classes", "grades"):
-        own[name] = None if own[name] is None else list(own[name])
-    return Request(**dict(zip(own, computed_together(*own.values()), strict=True)))
+    given = {field.name: options[field.name] for field in fields(Request)}
+    given |= {name: as_lists(given[name]) for name in ("classes", "grades")}
+    if isinstance(choice := given["threshold"], ThresholdChoice):
+        given["threshold"] = ChosenThreshold(values_by_model(choice))
+    return Request(**dict(zip(given, computed_together(*given.values()), strict=True)))
 
 
-def make_settings(options: Mapping[str, Any], data: Any = None) -> Settings:
+def as_lists(labels: Iterable[Label] | Mapping[str, Iterable[Label]] | None) -> object:
+    """Labels, or each model's, in a form that can be read more than once."""
+    if isinstance(labels, Mapping):
+        return {model: as_lists(of_model) for model, of_model in labels.items()}
+    return None if labels is None else list(labels)
+
+
+def make_settings(options: Mapping[str, Any]) -> Settings:
     """How to evaluate, from the keywords of `evaluate()`."""
-    pick, score = options.__getitem__, options["score"]
-    given = (data, *map(pick, ("truth", "score", "class_scores", "prediction")))
-    given += tuple(score.values()) if isinstance(score, Mapping) else ()
+    intervals = (options[name] for name in ("intervals", "confidence", "resamples", "seed"))
     return Settings(
         metrics=_declared(options["metrics"]),
-        intervals=IntervalSettings(*map(pick, ("intervals", "confidence", "resamples", "seed"))),
-        parameters=_parameters(*map(pick, ("beta", "max_fpr", "calibration_bins"))),
-        as_pandas="pandas" in map(library_of, given),
-        input_paths=_input_paths(data, options.get("truth_file")),
+        intervals=IntervalSettings(*intervals),
+        parameters=_parameters(options["beta"], options["max_fpr"], options["calibration_bins"]),
     )
 
 
-def _input_paths(*inputs: Any) -> tuple[Path, ...]:
+def make_context(backend: Backend, settings: Settings, baseline: str | None) -> Context:
+    """For rows that have been read. A job past a limit is refused here, before any of it."""
+    if baseline is not None:
+        number = position(str(baseline), backend.schema.model_names, "model")
+        settings = replace(settings, baseline=number)
+    store = EstimateStore(backend, settings)
+    store.check_size(store.chosen, [ALL_ROWS, *backend.schema.groupings])
+    return Context(store)
+
+
+def holds_pandas(options: Mapping[str, Any], data: object) -> bool:
+    """Whether tables should come back as pandas."""
+    given = [data, *(options[name] for name in ("truth", "score", "class_scores", "prediction"))]
+    if isinstance(options["score"], Mapping):
+        given += options["score"].values()
+    return "pandas" in map(library_of, given)
+
+
+def _files(*inputs: object) -> set[Path]:
     if not any(isinstance(given, str | os.PathLike) for given in inputs):
-        return ()
+        return set()
     from clfeval.io.files.sources import source_files
 
-    return tuple(file.resolve() for file in source_files(*inputs))
+    return set(source_files(*inputs))
 
 
-def finish(backend: Backend, settings: Settings, baseline: str | None) -> Evaluation:
-    """The evaluation of rows that have been read, and whose models are now known."""
-    if baseline is not None:
-        settings = replace(settings, baseline=model_number(backend.schema, baseline))
-    return Evaluation(backend, settings)
-
-
-def _declared(metrics: Names) -> list[Metric] | None:
+def _declared(metrics: MetricNames) -> list[Metric] | None:
     if metrics is None:
         return None
     return [
-        find_metric(each) for each in ([metrics] if isinstance(metrics, str | Metric) else metrics)
+        find_metric(name) for name in ([metrics] if isinstance(metrics, str | Metric) else metrics)
     ]
 
 
-def _parameters(beta: float, max_fpr: float, bins: int) -> dict[str, Any]:
+def _parameters(beta: float, max_fpr: float, bins: int) -> dict[str, float]:
     if not (isinstance(beta, Real) and beta >= 0):
         raise InputError(f"{option('beta', beta)} is not a number, 0 or more. Try 2")
     if not (isinstance(max_fpr, Real) and 0 < max_fpr <= 1):
@@ -174,10 +199,10 @@ def _parameters(beta: float, max_fpr: float, bins: int) -> dict[str, Any]:
 
 
 def _frame(
-    data: Any,
+    data: object,
     request: Request,
-    truth_file: Any,
-    ids: Any,
+    truth_file: object,
+    ids: str | Sequence[str] | None,
     sheet: str | None,
     truth_sheet: str | None,
 ) -> Frame | None:

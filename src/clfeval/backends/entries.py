@@ -9,6 +9,7 @@ import numpy as np
 from clfeval.core.arrays import Array, index_type
 from clfeval.core.blockwise import extremes
 from clfeval.core.dataset import Dataset
+from clfeval.core.schema import Grouping
 from clfeval.core.scores import Scores
 from clfeval.inference.views import View, balanced, sort_view
 from clfeval.summaries.sorted_rows import SortedRows
@@ -79,23 +80,23 @@ class ViewWeights(NamedTuple):
     `mass` is each class's weight in each segment over all partitions, for balanced views.
     """
 
-    split: bool
+    grouping: Grouping
     mass: Array | None = None
 
     def group(self, rows: Dataset) -> Array | None:
-        return rows.segment if self.split else None
+        return rows.codes(self.grouping)
 
     def balanced(self, rows: Dataset) -> Dataset:
         """The rows with every class weighted alike."""
         assert self.mass is not None
-        own_mass = self.mass[rows.segment if self.split else 0, rows.truth]
-        weight, squares = balanced(rows, 1 / own_mass)
+        group = self.group(rows)
+        weight, squares = balanced(rows, 1 / self.mass[0 if group is None else group, rows.truth])
         return replace(rows, weight=weight, squares=squares)
 
     def sort(self, rows: Dataset, view: View, keep_order: bool = False) -> SortedRows:
         if view.pooling == "balanced":
             rows, view = self.balanced(rows), view._replace(pooling=None)
-        return sort_view(rows, view, self.split, keep_order)
+        return sort_view(rows, view, self.grouping, keep_order)
 
 
 class ScoreGrid:

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from clfeval.backends.disk import DiskPartitions
+from clfeval.backends.memory import MemoryBackend
 from clfeval.backends.partitioned import partitioned_backend
 from clfeval.backends.partitions import Limits, Record
-from clfeval.core.errors import InputError, option
+from clfeval.core.errors import InputError
 from clfeval.core.progress import advance
-from clfeval.inference.views import Backend, MemoryBackend
+from clfeval.inference.backend import Backend
 from clfeval.io.batches.profile import Where, read_batch
 from clfeval.io.files import FileFrame
 from clfeval.io.frame import Frame, MemoryFrame, Role
@@ -32,7 +33,7 @@ _LEAST_ROW_BYTES = 16
 LIMITS = Limits(
     held=2_000_000,
     kept=8_000_000,
-    pieces=32_768,
+    blocks=32_768,
     table=sys.maxsize,
     returned=sys.maxsize,
     fetch=True,
@@ -127,6 +128,6 @@ def _in_batches(request: Request, frame: Frame, batches: Iterable[Any], name: st
         return partitioned_backend(DiskPartitions(records), request, name, LIMITS)
     except InputError as error:
         # Where one batch does not show whether the day or the month is first, all the rows may.
-        if request.date_format is not None or str(error).count(option("date_format")) < 2:
+        if not error.needs_all_rows:
             raise
     return MemoryBackend(read_dataset(request, frame))

@@ -23,14 +23,9 @@ from clfeval.summaries.ranking import Ranking
 
 T = TypeVar("T")
 
-# Given a view and `identity` of a metric, the influence value of each of a partition's rows.
+# Given a view and the `base_key` of a metric, the influence value of each of a partition's rows.
 RowInfluence: TypeAlias = Callable[[View, Hashable], Array]
 _ROWS = -1
-
-
-def identity(metric: Metric) -> Hashable:
-    """The same for a metric and its averages, here and on a worker."""
-    return metric.key._replace(average=None)
 
 
 class _InfluenceTable(NamedTuple):
@@ -127,7 +122,7 @@ class InfluenceExchange:
 
 
 class _Reader:
-    """A partition's `RowInfluence`. It remembers the last few views, which are asked for in turn."""
+    """A partition's `RowInfluence`. It keeps the views of the class last asked for."""
 
     def __init__(
         self,

@@ -37,7 +37,7 @@ def _within(table: Dataset, most: int) -> Dataset | int:
 
 
 def _columns(table: Dataset) -> list[Array]:
-    present = (each for each in (table.truth, *table.predicted, table.segment) if each is not None)
+    present = (each for each in (table.truth, *table.predicted, *table.groups) if each is not None)
     return [column for each in present for column in each.reshape(len(table), -1).T]
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+from clfeval.backends.memory import MemoryBackend
 from clfeval.core.errors import InputError
 from clfeval.core.forks import check_polars
-from clfeval.inference.views import Backend, MemoryBackend
+from clfeval.inference.backend import Backend
 from clfeval.io.containers import library_of
 from clfeval.io.frame import Frame, Role
 from clfeval.io.origin import Column

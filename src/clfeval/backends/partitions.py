@@ -24,7 +24,7 @@ class Limits(NamedTuple):
     # The entries in each range of a ranking that stays on the workers.
     range: int = 1_000_000
     # The driver keeps a little for each block of a ranking. Past this many, blocks grow longer.
-    pieces: int = 256
+    blocks: int = 256
     # The cells of the table of truth against predictions.
     table: int = 50_000_000
     # The bytes that one pass over a ranking may bring back, as a whole curve would.

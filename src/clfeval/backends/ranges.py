@@ -30,25 +30,25 @@ class Route(NamedTuple):
     cuts: ScoreGrid
     groups: int
     # Neighbouring blocks of a segment become one block, of up to this many entries.
-    piece: int
+    block_size: int
 
     @classmethod
     def through(
         cls, sample: Entries, view: View, view_weights: ViewWeights, schema: Schema, limits: Limits
     ) -> "Route":
         """Cut at quantiles of the distinct scores, so that neither skew nor ties fill a range."""
-        codes = ScoreGrid(sample.scores, sample.group, schema.lower).codes(
+        codes = ScoreGrid(sample.scores, sample.group, schema.models[view.model].lower).codes(
             sample.scores, sample.group
         )
         order = np.unique(codes, return_index=True)[1]
         cuts = sample.take(order[SAMPLES_PER_RANGE::SAMPLES_PER_RANGE])
-        grid = ScoreGrid(cuts.scores, cuts.group, schema.lower)
+        grid = ScoreGrid(cuts.scores, cuts.group, schema.models[view.model].lower)
         return cls(
             view,
             view_weights,
             grid,
-            len(schema.segments),
-            grid.size * limits.range // limits.pieces,
+            view_weights.grouping.size,
+            grid.size * limits.range // limits.blocks,
         )
 
     @property
@@ -74,7 +74,7 @@ class Route(NamedTuple):
         for span in rows.spans[1:]:
             last = spans[-1]
             alike = span.sizes is None and last.sizes is None and span.groups == last.groups
-            if alike and span.rows.stop - last.rows.start <= self.piece:
+            if alike and span.rows.stop - last.rows.start <= self.block_size:
                 spans[-1] = Span(slice(last.rows.start, span.rows.stop), span.groups)
             else:
                 spans.append(span)
@@ -88,7 +88,7 @@ class RangeBlocks:
 
     def __init__(self, rows: Partitions, route: Route, limits: Limits) -> None:
         self.route, self.most_bytes = route, limits.returned
-        self.segments = route.groups if route.view_weights.split else None
+        self.segments = route.groups if route.view_weights.grouping.splits else None
         shuffled = rows.map(route.send).shuffle(route.ranges)
         self.ranges = shuffled.map(lambda key, sent: [(key, route.receive(sent))]).persist()
         found = self.ranges.collect(lambda _, own: (own.groups, own.totals()))

@@ -60,9 +60,12 @@ class Rankings:
         """Of a ranking that is not in ranges."""
         self.get(view)
         entries = pool(self._held[view][0])[0]
-        grid = ScoreGrid(entries.scores, entries.group, self.schema.lower)
-        rows = entries.sort(len(self.schema.segments), self.schema.lower, keep_order=True)
+        grid = ScoreGrid(entries.scores, entries.group, self._is_lower(view))
+        rows = entries.sort(self.view_weights.grouping.size, self._is_lower(view), keep_order=True)
         return LocalRanking(rows, grid, grid.slots(entries.scores, entries.positive, entries.group))
+
+    def _is_lower(self, view: View) -> bool:
+        return self.schema.models[view.model].lower
 
     def _make(self, view: View) -> None:
         schema, limits, views = self.schema, self.limits, [view]
@@ -70,27 +73,29 @@ class Rankings:
             # Classes are read one after another, so the same job fetches the next few.
             stop = min(view.class_ + limits.kept // (2 * self.size), len(schema.classes))
             views += [view._replace(class_=each) for each in range(view.class_ + 1, stop)]
-        glances = self._glance(views)
-        if glances[0].every is None:
-            route = Route.through(glances[0].sample, view, self.view_weights, schema, limits)
-            self._shuffled[view] = Ranking(RangeBlocks(self.rows, route, limits), schema.lower)
+        samples = self._sample(views)
+        if samples[0].every is None:
+            route = Route.through(samples[0].sample, view, self.view_weights, schema, limits)
+            self._shuffled[view] = Ranking(
+                RangeBlocks(self.rows, route, limits), self._is_lower(view)
+            )
             return
-        room = limits.kept - sum(each.every.size for each in glances if each.every)
+        room = limits.kept - sum(each.every.size for each in samples if each.every)
         while self._held and sum(len(rows.keys) for rows, _ in self._held.values()) > room:
             del self._held[next(iter(self._held))]
-        for own, (_, entries) in zip(views, glances, strict=True):
+        for own, (_, entries) in zip(views, samples, strict=True):
             assert entries is not None
-            rows = entries.sort(len(schema.segments), schema.lower)
+            rows = entries.sort(self.view_weights.grouping.size, self._is_lower(view))
             self._held[own] = rows, rows.ranking()
 
-    def _glance(self, views: Sequence[View]) -> list[_Sample]:
+    def _sample(self, views: Sequence[View]) -> list[_Sample]:
         view_weights, most = self.view_weights, self.limits.held
-        groups, lower = len(self.schema.segments), self.schema.lower
+        groups, lower = self.view_weights.grouping.size, self._is_lower(views[0])
         stride = max(1, self.limits.range // SAMPLES_PER_RANGE)
         repeats = len(self.schema.classes) if views[0].pooling == "micro" else 1
         short = self.size * repeats <= most
 
-        def glance(number: int, rows: Dataset) -> list[_Sample]:
+        def draw(number: int, rows: Dataset) -> list[_Sample]:
             found = []
             for view in views:
                 entries = pool(view_weights.sort(rows, view))[0]
@@ -107,7 +112,7 @@ class Rankings:
             sample = Entries.join([one.sample, other.sample])
             return _Sample(sample, every if every and every.size <= most else None)
 
-        found = self.rows.fold(glance, lambda ones, others: list(map(both, ones, others)))
+        found = self.rows.fold(draw, lambda ones, others: list(map(both, ones, others)))
         assert found is not None
         return [
             each._replace(every=each.every and pool(each.every.sort(groups, lower))[0])

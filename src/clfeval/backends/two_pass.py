@@ -19,18 +19,9 @@ from clfeval.core.dataset import Dataset
 from clfeval.core.schema import Schema
 from clfeval.core.scores import Scores
 from clfeval.inference.views import View
-from clfeval.metrics.declaration import Metric
 from clfeval.metrics.losses import own_score
-from clfeval.metrics.ranking import average_precision, gini, roc_auc, roc_auc_ovo
 from clfeval.summaries.mean import Rows
 from clfeval.summaries.score_tables import map_columns
-
-# Not KS: its value would be right, but its variance tells the negatives of a run apart.
-_OF_ORDER = [each.formula for each in (roc_auc, gini, roc_auc_ovo, average_precision)]
-
-
-def needs_only_order(metric: Metric) -> bool:
-    return metric.formula in _OF_ORDER
 
 
 class ClassRankings:
@@ -43,7 +34,7 @@ class ClassRankings:
             rows,
             model,
             view_weights,
-            len(schema.segments),
+            view_weights.grouping.size,
         )
 
         def positives(_: int, own: Dataset) -> list[tuple[Array, ...]]:
@@ -53,7 +44,11 @@ class ClassRankings:
         truth, *marks = map(np.concatenate, zip(*rows.fold(positives, add) or (), strict=True))
         ends = np.bincount(truth, minlength=len(schema.classes)).cumsum()
         self.grids = [
-            ScoreGrid(marks[0][own], marks[1][own] if view_weights.split else None, schema.lower)
+            ScoreGrid(
+                marks[0][own],
+                marks[1][own] if view_weights.grouping.splits else None,
+                schema.models[model].lower,
+            )
             for own in np.split(truth.argsort(kind="stable"), ends[:-1])
         ]
         self.starts = np.cumsum([0, *(grid.slot_count(self.groups) for grid in self.grids)])

@@ -7,18 +7,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from clfeval.backends.entries import ViewWeights
-from clfeval.backends.influence_exchange import InfluenceExchange, RowInfluence, identity
+from clfeval.backends.influence_exchange import InfluenceExchange, RowInfluence
 from clfeval.backends.partitions import Partitions
 from clfeval.backends.rankings import LocalRanking
 from clfeval.core.arrays import Array, ratio_or_zero
 from clfeval.core.dataset import Dataset
-from clfeval.core.schema import Schema
+from clfeval.core.schema import Grouping, Schema
+from clfeval.inference.class_statistics import AverageInfluence, base_key
 from clfeval.inference.design import SamplingDesign
-from clfeval.inference.ranking_statistics import AverageInfluence
-from clfeval.inference.statistics import is_per_class, mean_influence, view_for
-from clfeval.inference.views import View
-from clfeval.metrics.averages import class_shares, known_mean
+from clfeval.inference.statistics import mean_influence
+from clfeval.inference.views import View, view_for
 from clfeval.metrics.declaration import Metric
+from clfeval.metrics.tasks import is_per_class
 from clfeval.summaries.mean import Mean, moments
 from clfeval.summaries.ranking import Ranking
 
@@ -31,7 +31,7 @@ class _Side(NamedTuple):
     positives: list[Array]
 
 
-class _Contrast(NamedTuple):
+class _Job(NamedTuple):
     """A metric of one model, or of one less another."""
 
     metric: Metric
@@ -59,23 +59,23 @@ def ranking_variances(
     find: Callable[[View], tuple[Ranking, LocalRanking | None]],
 ) -> list[Array]:
     """Each metric's variance for one model, or that of the difference of two, in one job."""
-    contrasts = []
+    jobs = []
     users: dict[View, list[tuple[Metric, _Side]]] = {}
     for metric in metrics:
         sides = [_Side(views_of(schema, model, metric), [], []) for model in models]
         averaged = sides[0].views[0].class_ is not None and not is_per_class(metric, schema.task)
-        contrasts.append(_Contrast(metric, identity(metric), sides, averaged))
+        jobs.append(_Job(metric, base_key(metric), sides, averaged))
         for side in sides:
             for view in side.views:
                 users.setdefault(view, []).append((metric, side))
-    slopes = InfluenceExchange(view_weights, len(schema.segments))
+    slopes = InfluenceExchange(view_weights, view_weights.grouping.size)
     for view, own in users.items():
         ranking, held = find(view)
-        slopes.need(view, ranking, held, {identity(metric): metric for metric, _ in own})
+        slopes.need(view, ranking, held, {base_key(metric): metric for metric, _ in own})
         for metric, side in own:
             side.values.append(np.atleast_1d(metric(ranking)))
             side.positives.append(np.atleast_1d(ranking.positives))
-    sums = slopes.fold(rows, lambda own, read: _add_up(own, read, contrasts, view_weights), _added)
+    sums = slopes.fold(rows, lambda own, read: _add_up(own, read, jobs, view_weights), _added)
     assert sums is not None
     found = []
     for total in sums:
@@ -96,13 +96,13 @@ def _difference(sides: Sequence[Array]) -> Array:
 
 
 def _add_up(
-    rows: Dataset, read: RowInfluence, contrasts: list[_Contrast], view_weights: ViewWeights
+    rows: Dataset, read: RowInfluence, jobs: list[_Job], view_weights: ViewWeights
 ) -> list[Any]:
-    design = SamplingDesign(rows, view_weights.split)
-    means = [[AverageInfluence(each.metric, design) for _ in each.sides] for each in contrasts]
-    variances: list[list[Array]] = [[] for _ in contrasts]
-    for step in range(max(len(each.sides[0].views) for each in contrasts)):
-        for (_, key, sides, averaged), own, found in zip(contrasts, means, variances, strict=True):
+    design = SamplingDesign(rows, view_weights.grouping)
+    means = [[AverageInfluence(each.metric, design) for _ in each.sides] for each in jobs]
+    variances: list[list[Array]] = [[] for _ in jobs]
+    for step in range(max(len(each.sides[0].views) for each in jobs)):
+        for (_, key, sides, averaged), own, found in zip(jobs, means, variances, strict=True):
             if step >= len(sides[0].views):
                 continue
             influences = [read(side.views[step], key) for side in sides]
@@ -115,20 +115,16 @@ def _add_up(
         _of_average(each, own, design)
         if each.averaged
         else np.stack(found, axis=-1)[..., slice(None) if len(found) > 1 else 0]
-        for each, own, found in zip(contrasts, means, variances, strict=True)
+        for each, own, found in zip(jobs, means, variances, strict=True)
     ]
 
 
-def _of_average(
-    contrast: _Contrast, means: list[AverageInfluence], design: SamplingDesign
-) -> Array | Mean:
+def _of_average(job: _Job, means: list[AverageInfluence], design: SamplingDesign) -> Array | Mean:
     influences = []
-    for side, mean in zip(contrast.sides, means, strict=True):
-        values = np.stack(side.values, axis=-1)
-        shares = class_shares(values, np.stack(side.positives, axis=-1), mean.weighted)
-        influences.append(mean.finish(known_mean(values, shares), shares.sum(axis=-1)))
+    for side, mean in zip(job.sides, means, strict=True):
+        influences.append(mean.finish(np.stack(side.values, -1), np.stack(side.positives, -1)))
     influence, rows = _difference(influences), design.rows
-    if not contrast.balanced:
+    if not job.balanced:
         return design.variance(influence)
     classes = len(rows.schema.classes)
     cell = rows.truth + (0 if design.group is None else design.group * np.int64(classes))
@@ -138,7 +134,7 @@ def _of_average(
 
 def mean_variances(
     rows: Partitions,
-    split: bool,
+    grouping: Grouping,
     models: Sequence[int],
     metrics: Sequence[Metric],
     means: Sequence[Sequence[Mean]],
@@ -146,7 +142,7 @@ def mean_variances(
     """The same for per-row formulas, given each one's Mean for each model."""
 
     def add_up(_: int, own: Dataset) -> list[Array]:
-        design, found = SamplingDesign(own, split), []
+        design, found = SamplingDesign(own, grouping), []
         for metric, both in zip(metrics, means, strict=True):
             sides = zip(models, both, strict=True)
             influences = [mean_influence(design, model, metric, mean) for model, mean in sides]

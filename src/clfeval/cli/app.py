@@ -43,20 +43,20 @@ app.add_typer(recalibrate.app, name="recalibrate")
 def metrics() -> None:
     """List the metrics, with their range, better direction and aliases."""
     from clfeval.metrics.registry import METRICS
-    from clfeval.report.summary import Grid, Item
-    from clfeval.report.text import render
+    from clfeval.report.blocks import Item, Table
+    from clfeval.report.text import to_text
 
     families: dict[str, list[list[str]]] = {}
-    for each in METRICS.values():
-        row = [each.name.format(k="K", rate="R"), "{:g} to {:g}".format(*each.bounds)]
-        families.setdefault(each.family, []).append(
-            [*row, each.better or "", ", ".join(each.aliases)]
+    for metric in METRICS.values():
+        row = [metric.name.format(k="K", rate="R"), "{:g} to {:g}".format(*metric.bounds)]
+        families.setdefault(metric.family, []).append(
+            [*row, metric.better or "", ", ".join(metric.aliases)]
         )
     items: list[Item] = [
-        Grid([name, "Range", "Better", "Aliases"], rows) for name, rows in families.items()
+        Table([name, "Range", "Better", "Aliases"], rows) for name, rows in families.items()
     ]
     items.append(
         "K is a whole number and R a rate such as 0.05. With several classes, add _macro, "
         "_weighted, _micro or _samples to a name for an average."
     )
-    emit(render(items, terminal.width(), terminal.has_colour()) + "\n")
+    emit(to_text(items, terminal.width(), terminal.has_colour()) + "\n")

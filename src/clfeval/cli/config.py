@@ -50,7 +50,8 @@ def _read_options(context: typer.Context, path: Path) -> dict[str, Any]:
         if parameter.name in defaults:
             raise InputError(f"{path} gives {key!r} twice, in two spellings. Give it once")
         if isinstance(value, dict):
-            value = [f"{name}={each}" for name, each in value.items()]
+            lists = {name: one if isinstance(one, list) else [one] for name, one in value.items()}
+            value = [f"{name}={one}" for name, several in lists.items() for one in several]
         if isinstance(value, list) and not parameter.multiple:
             raise InputError(f"{key!r} in {path} takes one value, not a list")
         values = [str(each) for each in (value if isinstance(value, list) else [value])]

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal
 import typer
 
 from clfeval.cli import RuleFailedError, decisions, terminal
+from clfeval.cli.by_model import lists_by_model, value_by_model
 from clfeval.cli.config import load_config, with_rules_from_files
 from clfeval.cli.outputs import OUTPUTS, check_targets, is_standard_output, write_all
 from clfeval.cli.streams import emit, emit_document
-from clfeval.core.errors import InputError, option
 
 EXAMPLES = """Examples:
 
@@ -61,7 +61,14 @@ def evaluate(
     count: Annotated[Text, columns("How many rows each row stands for.", metavar="COLUMN")] = None,
     by: Annotated[
         Texts,
-        columns("Segments. For dates: COLUMN:month, :quarter, :year or :day.", metavar="COLUMN"),
+        columns(
+            "Segments; repeat to cross them. For dates: COLUMN:day, :week, :month, :quarter or "
+            ":year. For numbers: COLUMN:30,45,60, :quartile, :quintile or :decile.",
+            metavar="COLUMN",
+        ),
+    ] = None,
+    by_each: Annotated[
+        Texts, columns("Segments as for --by, but side by side. Repeat.", metavar="COLUMN")
     ] = None,
     cluster: Annotated[
         Text, columns("Rows that are not independent share a value.", metavar="COLUMN")
@@ -84,19 +91,25 @@ def evaluate(
         ),
     ] = None,
     direction: Annotated[
-        Literal["higher", "lower"], scores("Which scores mean positive.")
-    ] = "higher",
-    score_kind: Annotated[
-        Literal["probability", "logit", "rank", "confidence"] | None,
+        Texts,
         scores(
-            "By default, scores within 0 to 1 are probabilities. A confidence is the probability "
-            "of the predicted label."
+            "Which scores mean positive: higher (default) or lower. MODEL=WAY for one model.",
+            metavar="WAY",
+        ),
+    ] = None,
+    score_kind: Annotated[
+        Texts,
+        scores(
+            "probability, logit, rank, or confidence in the predicted label. By default, scores "
+            "within 0 to 1 are probabilities. MODEL=KIND for one model.",
+            metavar="KIND",
         ),
     ] = None,
     grades: Annotated[
         Texts,
         scores(
-            "A text score's grades, lowest first. Repeat, or use commas.",
+            "A text score's grades, lowest first. Repeat, or use commas. MODEL=A,B,C for one "
+            "model.",
             "--grade",
             metavar="GRADE",
         ),
@@ -180,8 +193,8 @@ def evaluate(
     """Evaluate one or several models from a file of their predictions."""
     keywords = dict(locals())
     from clfeval.api.evaluate import evaluate as run
-    from clfeval.report.summary import extra_items
-    from clfeval.report.text import render, to_text
+    from clfeval.api.evaluation import document_of
+    from clfeval.report.text import to_text
 
     for name in ("file", "config", "require", "plot_format"):
         del keywords[name]
@@ -189,34 +202,39 @@ def evaluate(
     further = decisions.Decisions.take(keywords)
     check_targets(targets, (file, truth_file, reference, *(config or ())))
     piped = [name for name, path in targets.items() if is_standard_output(path)]
-    rules = _checked_rules(require, has_segments=bool(by))
+    rules = _checked_rules(require, has_segments=bool(by or by_each))
     keywords["class_scores"] = _by_name(class_scores) or class_scores
     keywords["threshold"] = _threshold(threshold)
-    keywords["grades"] = grades[0].split(",") if grades and len(grades) == 1 else grades
+    keywords["grades"] = lists_by_model(grades, score or (), commas=True)
+    keywords["direction"] = value_by_model("direction", direction) or "higher"
+    keywords["score_kind"] = value_by_model("score_kind", score_kind)
     with terminal.progress_bar():
         ev = further.added_to(run(file, **keywords), missing)
-        ev = ev.including(checks=ev.check(rules)) if rules else ev
-        document = write_all(ev, targets, plot_format)
-        summary = "" if piped else to_text(ev, terminal.width(), terminal.has_colour())
+        checks = ev.check(rules) if rules else None
+        ev = ev if checks is None else ev.including(checks=checks)
+        output, document = write_all(ev, targets, plot_format), document_of(ev)
+        summary = (
+            "" if piped else to_text(document.summary(), terminal.width(), terminal.has_colour())
+        )
     if not piped:
         emit(summary + "\n")
     else:
-        emit_document(document)
+        emit_document(output)
         # Markdown shows the rules as readably as the summary does.
         if rules and piped != ["markdown"]:
-            emit(render(extra_items(ev.extras["checks"])) + "\n", to_error=True)
-    if rules and not ev.extras["checks"]:
+            emit(to_text(list(document.included["checks"].summary())) + "\n", to_error=True)
+    if checks is not None and not checks.passed:
         raise RuleFailedError
 
 
 def _checked_rules(texts: Texts, *, has_segments: bool) -> list[str]:
     """Refuse, before any work, a rule that is mistyped or could check nothing."""
+    from clfeval.analyses.checks.outcomes import check_segments
     from clfeval.analyses.checks.rules import parse_rule
 
     rules = [parse_rule(text) for text in texts or ()]
     for rule in rules:
-        if (rule.each or rule.segment is not None) and not has_segments:
-            raise InputError(f"The rule {rule.text!r} needs segments. Give {option('by')}")
+        check_segments(rule, has_segments)
     return [rule.text for rule in rules]
 
 
@@ -226,13 +244,13 @@ def _by_name(values: Texts) -> dict[str, list[str]] | None:
     # Columns such as `label=cat` and `label=dog` are one model's, not globs.
     if not pairs or not all(name and value for name, _, value in pairs):
         return None
-    found: dict[str, list[str]] = {}
+    by_name: dict[str, list[str]] = {}
     for name, _, value in pairs:
-        found.setdefault(name, []).append(value)
-    return found if len(found) > 1 else None
+        by_name.setdefault(name, []).append(value)
+    return by_name if len(by_name) > 1 else None
 
 
-def _threshold(values: Texts) -> Any:
+def _threshold(values: Texts) -> object:
     if not values:
         return None
     if all("=" in value for value in values):

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from clfeval.compat.arguments import Target, check_number, check_two_classes, plain
+from clfeval.compat.arguments import Target, check_two_classes, plain
 from clfeval.compat.decisions import (
     Decisions,
     Sets,
@@ -20,7 +20,7 @@ from clfeval.compat.matrices import full_matrix, listed_only
 from clfeval.compat.sweep import sweeps_with
 from clfeval.compat.undefined import is_nan, or_else, warn
 from clfeval.core.arrays import Floats, dot, ratio
-from clfeval.core.errors import InputError, check_choice, listing
+from clfeval.core.errors import InputError, check_choice, check_number, listing
 from clfeval.io.origin import Origin
 from clfeval.metrics import agreement
 from clfeval.metrics.averages import known_mean, micro_counts

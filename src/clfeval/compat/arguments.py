@@ -1,8 +1,6 @@
 """Checks and conventions that the functions' arguments share."""
 
-import math
-from numbers import Integral, Real
-from typing import Any, Protocol, TypeAlias
+from typing import Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -38,16 +36,6 @@ SAMPLE_WEIGHT, _LABELS = Origin("sample_weight"), Origin("labels")
 def plain(value: Floats) -> Score:
     """A Python float, unless there are several values."""
     return value if getattr(value, "ndim", 0) else float(value)
-
-
-def check_number(
-    keyword: str, value: Any, low: float, high: float = math.inf, *, whole: bool = False
-) -> None:
-    """Refuse an option's value unless it is a number within the bounds."""
-    if not (isinstance(value, Integral if whole else Real) and low <= float(value) <= high):
-        bounds = f"from {low} to {high}" if high < math.inf else f"of {low} or more"
-        kind = "whole number" if whole else "number"
-        raise InputError(f"{keyword}={value!r} is not allowed. Give a {kind} {bounds}")
 
 
 def same_length(rows: int, origin: Origin, other: int, first: Origin = Y_TRUE) -> None:

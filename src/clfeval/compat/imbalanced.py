@@ -8,12 +8,12 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from clfeval.compat.arguments import Label, Score, check_number
+from clfeval.compat.arguments import Label, Score
 from clfeval.compat.averaging import AVERAGES, Average, Support, read_averaged, support
 from clfeval.compat.decisions import Decisions, Tables, read_decisions, single_label
 from clfeval.compat.sweep import Scorer, sweeps_with, table_scorer
 from clfeval.core.arrays import Floats, ratio
-from clfeval.core.errors import InputError, check_choice, listing
+from clfeval.core.errors import InputError, check_choice, check_number, listing
 from clfeval.metrics.agreement import geometric_mean
 from clfeval.metrics.averages import known_mean
 from clfeval.metrics.declaration import Metric

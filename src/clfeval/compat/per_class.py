@@ -5,10 +5,11 @@ from functools import partial
 
 from numpy.typing import ArrayLike
 
-from clfeval.compat.arguments import Label, Score, Target, check_number
+from clfeval.compat.arguments import Label, Score, Target
 from clfeval.compat.averaging import Average, Support, ZeroDivision, read_averaged, support
 from clfeval.compat.decisions import Decisions, read_decisions
 from clfeval.compat.sweep import sweeps_with
+from clfeval.core.errors import check_number
 from clfeval.metrics.declaration import Metric
 from clfeval.metrics.labels import f1, fbeta, jaccard, npv, precision, recall
 

@@ -14,7 +14,6 @@ from clfeval.compat.arguments import (
     FloatArray,
     Label,
     Target,
-    check_number,
     class_count,
     positive_rows,
     read_scored,
@@ -27,7 +26,7 @@ from clfeval.compat.targets import Indicators, read_target, row_count, true_colu
 from clfeval.compat.undefined import warn
 from clfeval.core.arrays import Array, Floats
 from clfeval.core.blockwise import totals
-from clfeval.core.errors import check_choice
+from clfeval.core.errors import check_choice, check_number
 from clfeval.io.labels import Labels
 from clfeval.io.numbers import check_probabilities, read_scores, to_numbers
 from clfeval.io.origin import Origin

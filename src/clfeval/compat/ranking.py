@@ -12,7 +12,6 @@ from clfeval.compat.arguments import (
     Label,
     Score,
     Target,
-    check_number,
     plain,
     positive_code,
     read_scored,
@@ -24,7 +23,7 @@ from clfeval.compat.targets import read_target, row_count, true_columns
 from clfeval.compat.undefined import or_else
 from clfeval.core.arrays import Array, Floats, dot, ratio
 from clfeval.core.blockwise import fill, gather, totals
-from clfeval.core.errors import InputError, check_choice
+from clfeval.core.errors import InputError, check_choice, check_number
 from clfeval.core.scores import Scores
 from clfeval.io.labels import Labels
 from clfeval.io.score_kinds import off_one

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from clfeval.compat.arguments import Target, check_number
+from clfeval.compat.arguments import Target
 from clfeval.compat.averaging import Average, Averaged, ZeroDivision, support
 from clfeval.compat.decisions import Sets, counts_of, read_decisions, single_label, wanted_labels
 from clfeval.compat.undefined import warn
 from clfeval.core.arrays import Array, Floats
-from clfeval.core.errors import InputError, listing, plural
+from clfeval.core.errors import InputError, check_number, listing, plural
 from clfeval.metrics.labels import f1, precision, recall, specificity, tilt
 
 # A name, its metrics (None leaves a blank) and its support.

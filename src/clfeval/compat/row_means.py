@@ -10,7 +10,6 @@ from clfeval.compat.arguments import (
     Y_SCORE,
     Y_TRUE,
     Target,
-    check_number,
     class_count,
     read_scored,
     single_scores,
@@ -19,6 +18,7 @@ from clfeval.compat.arguments import (
 from clfeval.compat.targets import check_same_shape, read_indicators, true_columns
 from clfeval.compat.undefined import warn
 from clfeval.core.arrays import Array
+from clfeval.core.errors import check_number
 from clfeval.io.numbers import read_scores
 from clfeval.io.origin import Origin
 from clfeval.metrics.losses import top_k_accuracy

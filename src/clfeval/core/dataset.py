@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from clfeval.core.arrays import Array
-from clfeval.core.schema import Schema
+from clfeval.core.schema import Grouping, Schema
 from clfeval.core.scores import Scores
 
-_COLUMNS = ("truth", "weight", "squares", "count", "cluster", "segment")
+_COLUMNS = ("truth", "weight", "squares", "count", "cluster")
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,8 @@ class Dataset:
     `truth` and each of `predicted` hold booleans (binary), class codes (multi-class) or a
     boolean column per label (multilabel). `scores` and `predicted` have an entry per model.
     `weight` is sampling weight times `count`. `squares` is count times squared sampling
-    weight, and None where that equals `weight`. `cluster` and `segment` hold codes.
+    weight, and None where that equals `weight`. `cluster` holds codes, and `groups` has
+    the codes of the segments for each grouping.
     """
 
     schema: Schema
@@ -31,7 +32,7 @@ class Dataset:
     squares: Array | None = None
     count: Array | None = None
     cluster: Array | None = None
-    segment: Array | None = None
+    groups: Sequence[Array] = ()
 
     def __len__(self) -> int:
         return len(self.truth)
@@ -44,8 +45,9 @@ class Dataset:
 
         return replace(
             self,
-            scores=[each and each._replace(values=pick(each.values)) for each in self.scores],
+            scores=[table and table._replace(values=pick(table.values)) for table in self.scores],
             predicted=list(map(pick, self.predicted)),
+            groups=list(map(pick, self.groups)),
             **{name: pick(getattr(self, name)) for name in _COLUMNS},
         )
 
@@ -54,23 +56,43 @@ class Dataset:
         """Parts of one schema, end to end. A part without weights or counts has them of 1."""
 
         def joined(columns: Sequence[Array | None]) -> Any:
-            if all(each is None for each in columns):
+            if all(column is None for column in columns):
                 return None
             pairs = zip(parts, columns, strict=True)
             return np.concatenate([np.ones(len(p)) if c is None else c for p, c in pairs])
 
-        def scores(own: Sequence[Any]) -> Scores | None:
-            if own[0] is None:
+        def scores(tables: Sequence[Any]) -> Scores | None:
+            if tables[0] is None:
                 return None
-            values, lows, highs = zip(*own, strict=True)
+            values, lows, highs = zip(*tables, strict=True)
             return Scores(joined(values), min(lows), max(highs))
 
         return Dataset(
             parts[0].schema,
-            scores=list(map(scores, zip(*(each.scores for each in parts), strict=True))),
-            predicted=list(map(joined, zip(*(each.predicted for each in parts), strict=True))),
-            **{name: joined([getattr(each, name) for each in parts]) for name in _COLUMNS},
+            scores=list(map(scores, zip(*(part.scores for part in parts), strict=True))),
+            predicted=list(map(joined, zip(*(part.predicted for part in parts), strict=True))),
+            groups=list(map(joined, zip(*(part.groups for part in parts), strict=True))),
+            **{name: joined([getattr(part, name) for part in parts]) for name in _COLUMNS},
         )
+
+    def codes(self, grouping: Grouping) -> Array | None:
+        """Each row's segment; None for all rows together."""
+        return None if grouping.number is None else self.groups[grouping.number]
+
+    def segment(self, grouping: Grouping, code: int) -> "Dataset":
+        """The rows of one segment, with no groupings."""
+        part = self.take(np.flatnonzero(self.codes(grouping) == code))
+        size = len(part) if part.count is None else int(part.count.sum())
+        return replace(part, groups=(), schema=replace(self.schema, groupings=(), rows=size))
+
+    def regrouped(self, codes: Array, size: int) -> tuple["Dataset", Grouping]:
+        """The same rows with one new grouping in place of theirs."""
+        grouping = Grouping(0, segments=[""] * size)
+        schema = replace(self.schema, groupings=[grouping])
+        return replace(self, schema=schema, groups=[codes]), grouping
+
+    def without_scores(self) -> "Dataset":
+        return replace(self, scores=[None] * len(self.scores))
 
     def recounted(self, count: Array) -> "Dataset":
         """The same rows, each standing for another number of rows."""

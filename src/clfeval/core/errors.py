@@ -1,8 +1,10 @@
 """Errors, and wording that suits both the library and the command."""
 
+import math
 import shlex
 from collections.abc import Iterable, Sequence
 from contextvars import ContextVar
+from numbers import Integral, Real
 from typing import Any
 
 # The command sets this, so that messages name flags in place of keywords.
@@ -14,6 +16,15 @@ _FLAGS |= {"costs": "cost", "edges": "edge", "risks": "risk"}
 
 class InputError(ValueError):
     """Input that cannot be evaluated. The message gives the cause and the remedy."""
+
+    # Whether the message points at a row.
+    located = False
+    # Whether more rows than those of one batch might settle the matter.
+    needs_all_rows = False
+
+
+class NeedsRowsError(InputError):
+    """A stored result was asked for something that only its rows could give."""
 
 
 class UndefinedMetricWarning(UserWarning):
@@ -60,3 +71,13 @@ def check_choice(keyword: str, value: Any, choices: Sequence[Any]) -> None:
         raise InputError(
             f"{option(keyword, value)} is not known. The choices are {listing(choices, 12)}"
         )
+
+
+def check_number(
+    keyword: str, value: Any, low: float, high: float = math.inf, *, whole: bool = False
+) -> None:
+    """Refuse an option's value unless it is a number within the bounds."""
+    if not (isinstance(value, Integral if whole else Real) and low <= float(value) <= high):
+        bounds = f"from {low} to {high}" if high < math.inf else f"of {low} or more"
+        kind = "whole number" if whole else "number"
+        raise InputError(f"{keyword}={value!r} is not allowed. Give a {kind} {bounds}")

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from clfeval.core.arrays import Array
+import numpy as np
+
+from clfeval.core.arrays import Array, cached
 from clfeval.core.scores import ScoreKind, to_probabilities
 
 Task: TypeAlias = Literal["binary", "multiclass", "multilabel"]
@@ -44,6 +46,14 @@ class ModelSpec:
     columns: ModelColumns = field(default_factory=ModelColumns)
 
     @property
+    def has_scores(self) -> bool:
+        return self.kind is not None
+
+    @property
+    def has_labels(self) -> bool:
+        return self.labels is not None
+
+    @property
     def has_probabilities(self) -> bool:
         return self.kind in ("probability", "logit")
 
@@ -57,10 +67,51 @@ class ModelSpec:
         """Whether the probabilities differ from the scores."""
         return self.kind == "logit" or self.overshoots
 
+    @property
+    def shown_threshold(self) -> str:
+        """For a sentence: a number, a grade, or a word on several."""
+        if isinstance(self.threshold, list):
+            return "each label's threshold"
+        is_grade = self.threshold in range(len(self.grades))
+        return self.grades[int(self.threshold)] if is_grade else str(self.threshold)
+
+    def risk(self) -> Array | None:
+        """The threshold as a probability, if there is one."""
+        if self.kind is None or self.threshold is None:
+            return None
+        return to_probabilities(np.atleast_1d(self.threshold), self.kind)
+
     def probabilities(self, scores: Array) -> Array:
         if self.overshoots:
             return scores.clip(0, 1)
         return to_probabilities(scores, self.kind or "probability")
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """One way to part the rows into segments. `number` is its place among a Dataset's `groups`."""
+
+    number: int | None
+    columns: Sequence[str] = field(default=(), compare=False)
+    segments: Sequence[str] = field(default=(), compare=False)
+    # It came from `by_each`, so its segments' names include the column's.
+    side_by_side: bool = field(default=False, compare=False)
+
+    @property
+    def splits(self) -> bool:
+        return self.number is not None
+
+    @property
+    def size(self) -> int:
+        """The length of a result's axis of segments."""
+        return len(self.segments) or 1
+
+    @property
+    def title(self) -> str:
+        return ", ".join(self.columns)
+
+
+ALL_ROWS = Grouping(None)
 
 
 @dataclass(frozen=True)
@@ -75,20 +126,29 @@ class Schema:
     rows: int
     name: str | None = None
     truth: str | None = None
-    lower: bool = False
-    by: list[str] = field(default_factory=list)
-    segments: list[str] = field(default_factory=list)
-    # Text grades that served as the score, lowest first. A grade's score is its position.
-    grades: list[str] = field(default_factory=list)
+    groupings: Sequence[Grouping] = ()
     weighted: bool = False
     clusters: int | None = None
     # Where each class stands on an ordered scale; None if their order is not known.
     ratings: tuple[float, ...] | None = None
     # The columns of `weight` and `count`, where they have names.
     size_columns: dict[str, str] = field(default_factory=dict)
-    # The rows that each segment lost, by reason. None stands for no segment.
+    # The rows that each segment lost, by reason. None stands for all rows.
     left_out: dict[Reason, dict[str | None, int]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+
+    @cached
+    def segments(self) -> dict[str, tuple[Grouping, int]]:
+        """Every grouping's segments by name, each with its code there."""
+        return {
+            name: (grouping, code)
+            for grouping in self.groupings
+            for code, name in enumerate(grouping.segments)
+        }
+
+    @property
+    def model_names(self) -> list[str]:
+        return [model.name for model in self.models]
 
     @property
     def dropped(self) -> int:
@@ -96,4 +156,4 @@ class Schema:
         return self.rows_left_out("dropped") + self.rows_left_out("unmatched")
 
     def rows_left_out(self, reason: Reason) -> int:
-        return sum(self.left_out.get(reason, {}).values())
+        return self.left_out.get(reason, {}).get(None, 0)

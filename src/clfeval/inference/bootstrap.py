@@ -11,11 +11,14 @@ from clfeval.core.arrays import Array, dot, ratio, ratio_or_zero
 from clfeval.core.blockwise import fill, totals
 from clfeval.core.dataset import Dataset
 from clfeval.core.progress import advance
+from clfeval.core.schema import ALL_ROWS, Grouping
 from clfeval.core.threads import BLOCK, blocks, thread_map
+from clfeval.inference.backend import Backend
 from clfeval.inference.folds import distinct_rows
 from clfeval.inference.intervals import Estimates
+from clfeval.inference.statistic import Detail
 from clfeval.inference.statistics import measure
-from clfeval.inference.views import Backend, View, class_weights, per_row, sort_view
+from clfeval.inference.views import View, class_weights, per_row, sort_view
 from clfeval.metrics.declaration import Metric
 from clfeval.summaries.mean import Mean
 from clfeval.summaries.ranking import Ranking
@@ -53,7 +56,7 @@ class Resampler:
         self.unit_weight = self.rows.weight / (self.copies if self.clusters is None else 1)
         self.is_plain = bool((self.unit_weight == 1).all())
         self.repeated = np.flatnonzero(self.copies > 1)
-        self.sorted: dict[tuple[View, bool], SortedRows] = {}
+        self.sorted: dict[tuple[View, Grouping], SortedRows] = {}
         self.row_values: dict[tuple[int, Metric], Array] = {}
 
     def _weights(self, copies: Array) -> Array:
@@ -81,18 +84,19 @@ class Resampler:
 
     def _run(self, draw: Callable[[slice], Array], runs: int, read: Reader) -> list[Array]:
         schema = self.rows.schema
-        width = max(len(self.rows), len(schema.classes) ** 2 * max(1, len(schema.segments)))
+        segments = max((grouping.size for grouping in schema.groupings), default=1)
+        width = max(len(self.rows), len(schema.classes) ** 2 * segments)
         batches = blocks(runs, max(1, min(250, 8 * BLOCK // width)))
 
         def run(at: slice) -> Sequence[Array]:
             return read(_Reweighted(self, draw(at)))
 
         # The first batch, alone, does the sorting that the others share.
-        found = [run(batches[0])]
+        results = [run(batches[0])]
         for wave in blocks(len(batches) - 1, 32):
-            found += thread_map(run, batches[1:][wave])
+            results += thread_map(run, batches[1:][wave])
             advance("Resamples", wave.stop + 1, len(batches))
-        return [np.concatenate(each) for each in zip(*found, strict=True)]
+        return [np.concatenate(arrays) for arrays in zip(*results, strict=True)]
 
     def replicates(self, resamples: int, read: Reader) -> list[Array]:
         """Each array that `read` gives, over all the resamples on the first axis."""
@@ -114,22 +118,15 @@ class Resampler:
         )
 
 
-def values_of(pairs: Sequence[tuple[int, Metric]], split: bool) -> Reader:
-    """A `read` for the resampler: the values of these models' metrics, given model by model."""
-    by_model: dict[int, list[Metric]] = {}
-    for model, metric in pairs:
-        by_model.setdefault(model, []).append(metric)
+def values_of(model: int, metrics: Sequence[Metric], grouping: Grouping) -> Reader:
+    """A `read` for the resampler: the values of a model's metrics."""
     return lambda backend: [
-        statistic.value
-        for model, metrics in by_model.items()
-        for statistic in measure(backend, model, metrics, split, variances=False)
+        statistic.value for statistic in measure(backend, model, metrics, grouping, Detail.VALUE)
     ]
 
 
-class _Reweighted:
-    """A Source whose summaries have a leading axis of resamples."""
-
-    rows = None
+class _Reweighted(Backend):
+    """A backend whose summaries have a leading axis of resamples."""
 
     def __init__(self, resampler: Resampler, weight: Array) -> None:
         self.resampler, self.weight, self.schema = resampler, weight, resampler.rows.schema
@@ -138,43 +135,41 @@ class _Reweighted:
     def table(self) -> Dataset:
         return replace(self.resampler.rows, weight=self.weight)
 
-    def ranking(self, view: View, split: bool = False) -> Ranking:
-        rows, known, weight = self.resampler.rows, self.resampler.sorted, self.weight
+    def ranking(self, view: View, grouping: Grouping = ALL_ROWS) -> Ranking:
+        rows, sorts, weight = self.resampler.rows, self.resampler.sorted, self.weight
         plain = view._replace(pooling=None) if view.pooling == "balanced" else view
-        if (plain, split) not in known:
-            known[plain, split] = sort_view(
-                replace(rows, weight=None, squares=None), plain, split, True
-            )
+        if (plain, grouping) not in sorts:
+            unweighted = replace(rows, weight=None, squares=None)
+            sorts[plain, grouping] = sort_view(unweighted, plain, grouping, keep_order=True)
         if view.pooling == "balanced":
-            weight = ratio_or_zero(weight, class_weights(rows, split, weight))
+            weight = ratio_or_zero(weight, class_weights(rows, grouping, weight))
         elif view.pooling == "micro":
             weight = weight.repeat(len(self.schema.classes), axis=-1)
-        return known[plain, split].reweighted(weight)
+        return sorts[plain, grouping].reweighted(weight)
 
-    def mean(self, model: int, metric: Metric, split: bool = False) -> Mean:
-        rows, known = self.resampler.rows, self.resampler.row_values
-        if (model, metric) not in known:
-            values = fill(per_row(rows, model, metric), len(rows), np.float64)
-            known[model, metric] = np.stack([~np.isnan(values), np.nan_to_num(values)])
-        if split and rows.segment is not None:
-            groups = len(self.schema.segments)
-            sums = [
-                totals(rows.segment, len(rows), groups, self.weight * v)
-                for v in known[model, metric]
-            ]
-        else:
-            sums = [dot(self.weight, v)[:, None] for v in known[model, metric]]
-        return Mean(sums[0], sums[1], 0, 0, 0)
+    def means(
+        self, model: int, metrics: Sequence[Metric], grouping: Grouping = ALL_ROWS
+    ) -> list[Mean]:
+        rows, row_values = self.resampler.rows, self.resampler.row_values
 
-    def segment(self, code: int) -> Backend:
-        raise TypeError("a resample is read whole, or split by segment")
+        def add_up(values: Array) -> Array:
+            if (segment := rows.codes(grouping)) is None:
+                return np.asarray(dot(self.weight, values)[:, None])
+            return totals(segment, len(rows), grouping.size, self.weight * values)
+
+        for metric in metrics:
+            if (model, metric) not in row_values:
+                values = fill(per_row(rows, model, metric), len(rows), np.float64)
+                row_values[model, metric] = np.stack([~np.isnan(values), np.nan_to_num(values)])
+        pairs = (row_values[model, metric] for metric in metrics)
+        return [Mean(add_up(defined), add_up(values), 0, 0, 0) for defined, values in pairs]
 
 
 def from_replicates(
     value: Array, replicates: Array, confidence: float, acceleration: Array | None = None
 ) -> Estimates:
     """The percentile interval, or BCa if given its acceleration. NaN resamples are left out."""
-    found = Estimates.bare(value)
+    estimates = Estimates.bare(value)
     ordered = np.sort(replicates, axis=0)
     known = np.count_nonzero(~np.isnan(ordered), axis=0)
     z = NormalDist().inv_cdf((1 + confidence) / 2)
@@ -195,11 +190,13 @@ def from_replicates(
         )
         return np.asarray(under + (place % 1) * (over - under))
 
-    found.low, found.high = map(quantile, levels)
+    estimates.low, estimates.high = map(quantile, levels)
     gaps = ordered - ratio(np.nansum(ordered, axis=0), known)
-    found.std_error = np.sqrt(ratio(np.nansum(gaps**2, axis=0), np.maximum(known - 1, 0)))
-    found.method = "bootstrap" if acceleration is None else "bca"
+    estimates.std_error = np.sqrt(ratio(np.nansum(gaps**2, axis=0), np.maximum(known - 1, 0)))
+    estimates.method = "bootstrap" if acceleration is None else "bca"
     undefined = 1 - known / len(ordered)
-    found.remark(undefined > 0.01, "Rough interval: the metric is undefined in some resamples")
-    found.remark(undefined > 0.5, "No interval: undefined in most resamples", drop_interval=True)
-    return found
+    estimates.remark(undefined > 0.01, "Rough interval: the metric is undefined in some resamples")
+    estimates.remark(
+        undefined > 0.5, "No interval: undefined in most resamples", drop_interval=True
+    )
+    return estimates

@@ -4,23 +4,25 @@ A row's influence value is the metric's derivative by that row's weight. Weights
 clusters and pairing all come down to summing those within units and squaring.
 """
 
+import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from clfeval.core.arrays import Array, Floats, cached, dot, ratio
 from clfeval.core.blockwise import fill, totals
 from clfeval.core.dataset import Dataset
+from clfeval.core.schema import ALL_ROWS, Grouping
 from clfeval.core.threads import BLOCK
 
 
 class SamplingDesign:
-    """Rows, or clusters of them, within each segment if `split`. Results are per segment."""
+    """Rows, or clusters of them, within each segment of a grouping. Results are per segment."""
 
-    def __init__(self, rows: Dataset, split: bool) -> None:
-        self.rows = rows
-        self.group = rows.segment if split else None
-        self.groups = len(rows.schema.segments) if split else 1
+    def __init__(self, rows: Dataset, grouping: Grouping = ALL_ROWS) -> None:
+        self.rows, self.grouping = rows, grouping
+        self.group, self.groups = rows.codes(grouping), grouping.size
 
     def add_up(self, values: Array) -> Array:
         """The sum of a per-row value."""
@@ -69,8 +71,8 @@ class SamplingDesign:
 
     def variance(self, influence: Array) -> Array:
         if self.degrees_of_freedom is not None:
-            found = self.unit_totals(influence)
-            return self.between(found, found)
+            by_unit = self.unit_totals(influence)
+            return self.between(by_unit, by_unit)
         if self.group is None and self.rows.weight is None:
             return np.array([dot(influence, influence)])
         return self.add_up(self.squared(influence))
@@ -86,16 +88,14 @@ def _distinct(codes: Array, size: int) -> tuple[Array, Array]:
 
 def label_table(rows: Dataset) -> Dataset:
     """Pool the rows that agree in truth, predictions, segment and cluster, if that gains much."""
-    bare = replace(rows, scores=[None] * len(rows.scores))
+    bare = rows.without_scores()
     classes = len(rows.schema.classes)
-    columns = [(rows.truth, classes), *((each, classes) for each in rows.predicted)]
-    columns += [
-        (rows.segment, len(rows.schema.segments)),
-        (rows.cluster, rows.schema.clusters or 0),
-    ]
+    columns = [(rows.truth, classes), *((labels, classes) for labels in rows.predicted)]
+    columns += zip(rows.groups, (grouping.size for grouping in rows.schema.groupings), strict=True)
+    columns.append((rows.cluster, rows.schema.clusters or 0))
     present = [(codes, size) for codes, size in columns if codes is not None]
     sizes = [size for _, size in present]
-    cells = int(np.prod(sizes, dtype=np.float64))
+    cells = math.prod(sizes)
     if rows.schema.task == "multilabel" or cells > max(BLOCK, len(rows)):
         return bare
 
@@ -113,17 +113,17 @@ def label_table(rows: Dataset) -> Dataset:
 
     weight = pool(rows.weight)
     used = np.flatnonzero(weight)
-    found = iter(np.unravel_index(used, sizes))
-    truth, *predicted, segment, cluster = (
-        None if codes is None else next(found).astype(codes.dtype) for codes, _ in columns
-    )
-    assert truth is not None
+    cell_codes = iter(np.unravel_index(used, sizes))
+    pooled: list[Any] = [
+        None if codes is None else next(cell_codes).astype(codes.dtype) for codes, _ in columns
+    ]
+    models = len(rows.predicted)
     return replace(
         bare,
-        truth=truth,
-        predicted=predicted,
-        segment=segment,
-        cluster=cluster,
+        truth=pooled[0],
+        predicted=pooled[1 : 1 + models],
+        groups=pooled[1 + models : -1],
+        cluster=pooled[-1],
         weight=weight[used],
         squares=None if rows.squares is None else pool(rows.squares)[used],
         count=(weight if rows.squares is None else pool(rows.count))[used],

@@ -11,8 +11,8 @@ from clfeval.summaries.duplicates import group_duplicates
 
 
 def _columns(rows: Dataset) -> Iterator[Array]:
-    scores = (each and each.values for each in rows.scores)
-    for table in (rows.truth, *scores, *rows.predicted, rows.segment, rows.cluster):
+    scores = (table and table.values for table in rows.scores)
+    for table in (rows.truth, *scores, *rows.predicted, *rows.groups, rows.cluster):
         if table is not None:
             yield from table.reshape(len(rows), -1).T
     if rows.squares is not None and rows.weight is not None:

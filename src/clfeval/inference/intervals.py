@@ -76,9 +76,9 @@ def wilson(share: Floats, size: Floats, z: Floats) -> tuple[Floats, Floats]:
 
 def closed_form(metric: Metric, statistic: Statistic, confidence: float) -> Estimates:
     """The interval that the metric declares."""
-    found = Estimates.bare(value := statistic.value)
+    estimates = Estimates.bare(value := statistic.value)
     if statistic.variance is None:
-        return found
+        return estimates
     degrees_of_freedom = (
         None
         if statistic.degrees_of_freedom is None
@@ -116,22 +116,28 @@ def closed_form(metric: Metric, statistic: Statistic, confidence: float) -> Esti
                 logit = (1 / (1 + spread / odds), 1 / (1 + 1 / (odds * spread)))
                 ends = np.where(informed, logit[0], ends[0]), np.where(informed, logit[1], ends[1])
             low, high = bottom + span * ends[0], bottom + span * ends[1]
-    found.low = np.maximum(np.minimum(low - statistic.bias, value), bottom)
-    found.high = np.minimum(np.maximum(high, value), top)
-    found.std_error, found.method = error, _METHODS.get(metric.interval, "influence")
-    note_shortage(found, metric, statistic)
-    no_width = ~(found.low < found.high) & ~np.isnan(value) & (found.note == 0)
-    found.remark(no_width, "No interval: the rows do not vary enough", drop_interval=True)
-    return found
+    estimates.low = np.maximum(np.minimum(low - statistic.bias, value), bottom)
+    estimates.high = np.minimum(np.maximum(high, value), top)
+    estimates.std_error, estimates.method = error, _METHODS.get(metric.interval, "influence")
+    note_shortage(estimates, metric, statistic)
+    no_width = ~(estimates.low < estimates.high) & ~np.isnan(value) & (estimates.note == 0)
+    estimates.remark(no_width, "No interval: the rows do not vary enough", drop_interval=True)
+    return estimates
 
 
-def note_shortage(found: Estimates, metric: Metric, statistic: Statistic) -> None:
+def note_shortage(estimates: Estimates, metric: Metric, statistic: Statistic) -> None:
     """Say where there are too few rows or clusters for the interval to be trusted."""
     if metric.interval not in ("wilson", "total") and statistic.variance is not None:
         size = np.asarray(statistic.size) + 1e-9
-        found.remark(size < FEW_ROWS, f"Rough interval: it rests on fewer than {FEW_ROWS} events")
-        found.remark(size < 1.5, "No interval: it rests on one event or none", drop_interval=True)
+        estimates.remark(
+            size < FEW_ROWS, f"Rough interval: it rests on fewer than {FEW_ROWS} events"
+        )
+        estimates.remark(
+            size < 1.5, "No interval: it rests on one event or none", drop_interval=True
+        )
     if statistic.degrees_of_freedom is not None:
-        clusters = per_segment(statistic.degrees_of_freedom, found.value) + 1
-        found.remark(clusters < FEW_CLUSTERS, f"Rough interval: fewer than {FEW_CLUSTERS} clusters")
-        found.remark(clusters < 3, "No interval: fewer than 3 clusters", drop_interval=True)
+        clusters = per_segment(statistic.degrees_of_freedom, estimates.value) + 1
+        estimates.remark(
+            clusters < FEW_CLUSTERS, f"Rough interval: fewer than {FEW_CLUSTERS} clusters"
+        )
+        estimates.remark(clusters < 3, "No interval: fewer than 3 clusters", drop_interval=True)

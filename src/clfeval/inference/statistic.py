@@ -2,9 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import IntEnum
 
 from clfeval.core.arrays import Array, Floats
 from clfeval.inference.design import SamplingDesign
+
+
+class Detail(IntEnum):
+    """How much of a Statistic is wanted. Each level includes those before it."""
+
+    VALUE = 0
+    VARIANCE = 1
+    INFLUENCE = 2
 
 
 @dataclass
@@ -30,3 +39,8 @@ class Statistic:
     design: SamplingDesign | None = None
     # True where the class is in neither truth nor predictions.
     absent: Floats = False
+
+    def attach(self, design: SamplingDesign, influence: Callable[[int | None], Array]) -> None:
+        """Record where each row's influence value can be had."""
+        self.design, self.influence = design, influence
+        self.degrees_of_freedom = design.degrees_of_freedom

@@ -1,8 +1,8 @@
 """Read each part's values, and refuse or drop the rows that cannot be used."""
 
-from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
+from typing import Any, cast
 
 import numpy as np
 
@@ -13,14 +13,15 @@ from clfeval.core.schema import Reason
 from clfeval.core.scores import Scores
 from clfeval.core.threads import thread_map
 from clfeval.io.arrow import to_series
+from clfeval.io.bands import band_names, into_bands, parse_edges
 from clfeval.io.classes import find_label, label_text
 from clfeval.io.containers import declared_order, library_of, one_column, to_array
 from clfeval.io.labels import GAP, Labels, encode
 from clfeval.io.left_out import SegmentKey
 from clfeval.io.numbers import check_finite, read_weights, to_numbers
 from clfeval.io.origin import Column, Origin, at_position, check_lengths
-from clfeval.io.request import Part, Parts, Request
-from clfeval.io.segments import SegmentColumn, read_segments
+from clfeval.io.request import PERIODS, Part, Parts, Request, for_model
+from clfeval.io.segments import read_segments
 
 
 def check_parts(parts: Parts, request: Request, batch: bool = False) -> None:
@@ -63,14 +64,17 @@ def check_parts(parts: Parts, request: Request, batch: bool = False) -> None:
 
 
 def _read_values(parts: Parts, request: Request) -> None:
-    scores = {part for model in parts.scores.values() for part in model}
+    model_of = {part: name for name, columns in parts.scores.items() for part in columns}
     for part in parts.every():
-        part.order = None if part.period else declared_order(part.column.values)
-        if part in scores and (order := request.grades or part.order):
-            parts.grades = [label_text(grade) for grade in order]
-            part.role, part.values = "number", _grade_positions(part.column, parts.grades)
+        part.order = declared_order(part.column.values)
+        model = model_of.get(part)
+        if model is not None and (order := for_model(request.grades, model) or part.order):
+            grades = parts.grades[model] = [label_text(grade) for grade in order]
+            part.role, part.values = "number", _grade_positions(part.column, grades)
+        elif part.banding is not None:
+            _read_banded(part, request)
         else:
-            part.values = _read(part, request)
+            part.values = _read(part)
     if request.label_separator is not None:
         for part in parts.label_columns():
             part.values = _with_empty_cells(part.values, part.column.origin)
@@ -149,11 +153,23 @@ def _spread(parts: list[Part]) -> list[Part]:
     ]
 
 
-def _read(part: Part, request: Request) -> Any:
-    if part.period:
-        from clfeval.io.dates import to_periods
+def _read_banded(part: Part, request: Request) -> None:
+    """Quantiles depend on all the rows, so their numbers stay labels until `cut_quantiles`."""
+    origin, part.order, part.role = part.column.origin, None, "segment"
+    if part.banding in PERIODS:
+        from clfeval.io.dates import Period, to_periods
 
-        return encode(*to_periods(part.column, part.period, request.date_format))
+        period = cast(Period, part.banding)
+        part.values = encode(*to_periods(part.column, period, request.date_format))
+        return
+    numbers = one_column(to_numbers(*part.column), origin)
+    if edges := parse_edges(str(part.banding)):
+        part.values, part.order = into_bands(numbers, edges), band_names(edges)
+    else:
+        part.values = encode(numbers, origin)
+
+
+def _read(part: Part) -> Any:
     if part.role != "number":
         return encode(*part.column)
     numbers = to_numbers(*part.column)
@@ -200,8 +216,11 @@ _LEFT_OUT_FOR = {
 def _leave_out(parts: Parts, unwanted: Array, reason: Reason) -> None:
     if not unwanted.any():
         return
-    for key, rows in _rows_by_segment(parts.by, np.flatnonzero(unwanted)).items():
-        parts.left_out[reason, key] += rows
+    rows = np.flatnonzero(unwanted)
+    parts.left_out[reason, None, ()] += len(rows)
+    for number, columns in enumerate(parts.groupings()):
+        for key, size in _rows_by_segment(columns, rows).items():
+            parts.left_out[reason, number, key] += size
     kept = np.flatnonzero(~unwanted)
     if not len(kept):
         raise NoRowsLeft(f"Every row {_LEFT_OUT_FOR[reason]}, so none is left. Check the columns")
@@ -210,16 +229,14 @@ def _leave_out(parts: Parts, unwanted: Array, reason: Reason) -> None:
         part.column = Column(None, _relocated(part.column.origin, kept))
 
 
-def _rows_by_segment(by: Sequence[Part], rows: Array) -> Counter[SegmentKey]:
-    placed = rows if by else rows[:0]
-    for part in by:
-        placed = placed[part.values.codes[placed] != GAP]
-    counts: Counter[SegmentKey] = Counter({(): len(rows) - len(placed)})
-    if len(placed):
-        columns = [SegmentColumn(_kept(part.values, placed), part.column.origin) for part in by]
-        codes, keys = read_segments(columns, plausible=False)
-        counts.update(dict(zip(keys, np.bincount(codes).tolist(), strict=True)))
-    return +counts
+def _rows_by_segment(columns: Sequence[Part], rows: Array) -> dict[SegmentKey, int]:
+    for part in columns:
+        rows = rows[part.values.codes[rows] != GAP]
+    if not len(rows):
+        return {}
+    subset = [replace(part, values=_kept(part.values, rows)) for part in columns]
+    codes, keys = read_segments(subset, plausible=False)
+    return dict(zip(keys, np.bincount(codes).tolist(), strict=True))
 
 
 def _kept(labels: Labels, rows: Array) -> Labels:

@@ -1,4 +1,4 @@
-"""Dates in any usual spelling become periods: `2024-03-31`, `2024-03`, `2024-Q1`, `2024`."""
+"""Dates in any usual spelling become periods, such as `2024-W13`, `2024-03` or `2024-Q1`."""
 
 import re
 from collections.abc import Callable
@@ -16,7 +16,7 @@ from clfeval.io.containers import library_of, to_array, unwrapped
 from clfeval.io.labels import GAP, encode
 from clfeval.io.origin import Column
 
-Period: TypeAlias = Literal["day", "month", "quarter", "year"]
+Period: TypeAlias = Literal["day", "week", "month", "quarter", "year"]
 
 MOST_DATES = 100_000
 
@@ -49,19 +49,21 @@ _SPELLINGS: list[tuple[str, list[str], Period]] = [
 ]
 _QUARTER = re.compile(r"(?P<year>\d{4}) ?q(?P<quarter>[1-4])")
 _DAY_AND_MONTH = re.compile(r"\d\d? \d\d? (\d\d|\d{4})")
-_PERIODS: tuple[Period, ...] = get_args(Period)
+PERIODS: tuple[Period, ...] = get_args(Period)
 
 
 def to_periods(column: Column, period: Period, date_format: str | None = None) -> Column:
     """Each row's period as text. A time of day is ignored, so a date stays in its own zone."""
-    if period not in _PERIODS:
-        raise InputError(f"There is no period {period!r}. The choices are {listing(_PERIODS)}")
+    if period not in PERIODS:
+        raise InputError(f"There is no period {period!r}. The choices are {listing(PERIODS)}")
     check_polars("Grouping by a date's period")
     codes, distinct = _distinct(column)
 
     def refuse(at: int, why: str) -> InputError:
         place = column.origin.locate(int(np.argmax(codes == at)))
-        return InputError(f"{column.origin.name} has {_text(distinct[at])[:60]!r} {place}, {why}")
+        error = InputError(f"{column.origin.name} has {_text(distinct[at])[:60]!r} {place}, {why}")
+        error.located = True
+        return error
 
     texts = {
         at: _text(value)
@@ -167,7 +169,7 @@ def _read_usual(texts: dict[int, str], period: Period, refuse: Refuse) -> dict[i
             raise refuse(
                 at, f"which is not a known spelling of a date. Correct it, or give {example}"
             )
-        if _PERIODS.index(period) < _PERIODS.index(finest):
+        if PERIODS.index(period) < PERIODS.index(finest):
             raise refuse(at, f"which names no {period}. Segment by {finest} instead")
         days[at] = day
     return days | _read_numeric(numeric, texts, period, refuse)
@@ -203,11 +205,13 @@ def _read_numeric(
                 option("date_format", mark.join([*order, year]))
                 for order in (["%d", "%m"], ["%m", "%d"])
             )
-            raise refuse(
+            error = refuse(
                 at,
                 "which could have the day or the month first. "
                 f"Say which: {day_first} or {month_first}",
             )
+            error.needs_all_rows = True
+            raise error
     return whole[0]
 
 
@@ -221,6 +225,9 @@ def _parse(text: str, formats: list[str]) -> date | None:
 
 
 def _name(day: date, period: Period) -> str:
+    if period == "week":
+        year, week, _ = day.isocalendar()
+        return f"{year:04}-W{week:02}"
     if period == "quarter":
         return f"{day.year:04}-Q{(day.month + 2) // 3}"
     return day.isoformat()[: {"day": 10, "month": 7, "year": 4}[period]]

@@ -1,5 +1,6 @@
 """One reading for all the rows, which codes them whole or a batch at a time."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -17,8 +18,8 @@ from clfeval.io.labels import Labels
 from clfeval.io.left_out import SegmentKey, by_segment, left_out_notes
 from clfeval.io.profile import Profile, ScoreProfile
 from clfeval.io.request import Parts, Request
-from clfeval.io.score_kinds import can_be_probabilities
-from clfeval.io.segments import JOINER, segment_names
+from clfeval.io.score_kinds import StatedKind, can_be_probabilities
+from clfeval.io.segments import banded_key, make_grouping, segment_name
 from clfeval.io.tasks import decide_task
 from clfeval.io.thresholds import check_probability_threshold, model_threshold
 
@@ -35,7 +36,7 @@ class Encoder:
         request: Request,
         parts: Parts,
         profile: Profile,
-        segments: Sequence[SegmentKey],
+        segments: Sequence[Sequence[SegmentKey]],
         name: str | None,
     ) -> None:
         self._coding = decide_task(parts, request, profile)
@@ -45,8 +46,18 @@ class Encoder:
                 f"The largest {option('weight')} is {profile.largest_weight:g}; the limits are "
                 f"{LEAST_WEIGHT:g} and {GREATEST_WEIGHT:g}. Multiply the weights by a constant"
             )
-        names = dict(zip(segments, segment_names(segments), strict=True))
-        left_out = by_segment(profile.left_out, lambda key: names.get(key, JOINER.join(key)))
+        columns = parts.groupings()
+        groupings = [make_grouping(k, columns[k], keys) for k, keys in enumerate(segments)]
+        names = [name for grouping in groupings for name in grouping.segments]
+        if len(set(names)) < len(names):
+            repeated = Counter(names).most_common(1)[0][0]
+            raise InputError(
+                f"Two groupings have the segment {repeated!r}. Give each column once in "
+                f"{option('by_each')}"
+            )
+        left_out = by_segment(
+            profile.left_out, lambda k, key: segment_name(columns[k], banded_key(columns[k], key))
+        )
         models = dict.fromkeys([*parts.scores, *parts.predictions])
         self.schema = Schema(
             task=self._coding.task,
@@ -55,15 +66,12 @@ class Encoder:
             rows=profile.rows,
             name=name,
             truth=parts.truth[0].name if len(parts.truth) == 1 else None,
-            lower=request.direction == "lower",
-            by=[":".join(filter(None, (p.name or "segment", p.period))) for p in parts.by],
-            segments=list(names.values()),
-            grades=parts.grades,
+            groupings=groupings,
             ratings=self._coding.ratings,
             weighted=weighted,
             size_columns={k: p.name for k, p in parts.single.items() if p.name and k != "cluster"},
             left_out=left_out,
-            notes=left_out_notes(left_out, list(names.values())),
+            notes=left_out_notes(left_out, names),
         )
 
     def _model(self, name: str, request: Request, parts: Parts, profile: Profile) -> ModelSpec:
@@ -75,13 +83,18 @@ class Encoder:
             coding.column_classes.get(name, []),
             parts.predictions[name][0].name if given else None,
         )
-        kind = self._kind(request, scores, bool(parts.grades))
+        grades, lower, stated = (
+            parts.grades.get(name, []),
+            request.is_lower(name),
+            request.stated_kind(name),
+        )
+        kind = self._kind(scores, "rank" if grades else stated, lower)
         model = ModelSpec(
             name,
             kind,
-            lower=request.direction == "lower",
-            grades=parts.grades,
-            confidence=request.score_kind == "confidence",
+            lower=lower,
+            grades=grades,
+            confidence=stated == "confidence",
             overshoots=kind == "probability" and bool(scores.low < 0 or scores.high > 1),
             columns=columns,
         )
@@ -89,7 +102,7 @@ class Encoder:
             kind_of_table = None if model.confidence else kind
             return replace(model, kind=kind_of_table, labels="given" if given else "argmax")
         labels = coding.classes if coding.task == "multilabel" else []
-        threshold = model_threshold(request.threshold, name, [*parts.scores], labels, parts.grades)
+        threshold = model_threshold(request.threshold, name, [*parts.scores], labels, grades)
         if threshold is None:
             threshold = _DEFAULT_THRESHOLDS.get(kind)
         elif kind == "probability":
@@ -102,17 +115,15 @@ class Encoder:
             model, threshold=threshold, labels=None if threshold is None else "threshold"
         )
 
-    def _kind(self, request: Request, scores: ScoreProfile, graded: bool) -> ScoreKind:
-        if graded:
-            return "rank"
-        if request.score_kind is not None:
-            return "probability" if request.score_kind == "confidence" else request.score_kind
-        if request.direction == "lower" or not can_be_probabilities(scores.low, scores.high):
+    def _kind(self, scores: ScoreProfile, stated: StatedKind | None, lower: bool) -> ScoreKind:
+        if stated is not None:
+            return "probability" if stated == "confidence" else stated
+        if lower or not can_be_probabilities(scores.low, scores.high):
             return "rank"
         exclusive = self._coding.task != "multilabel" and scores.columns
         return "rank" if exclusive and not scores.sums_to_one else "probability"
 
-    def encode(self, parts: Parts, segment: Array | None) -> Dataset:
+    def encode(self, parts: Parts, groups: Sequence[Array]) -> Dataset:
         """Checked rows whose labels are coded as those given to the constructor were."""
         coding, schema = self._coding, self.schema
         scores, predicted = [], []
@@ -125,9 +136,9 @@ class Encoder:
             if table is not None:
                 table = self._scores(model, table, labels)
                 if model.labels == "argmax":
-                    labels = best_class(table.values, schema.lower)
+                    labels = best_class(table.values, model.lower)
                 elif model.labels == "threshold":
-                    labels = passes(table.values, model.threshold, schema.lower)
+                    labels = passes(table.values, model.threshold, model.lower)
             scores.append(table)
             predicted.append(labels)
 
@@ -146,7 +157,7 @@ class Encoder:
             squares=None if weight is None else total * weight,
             count=count,
             cluster=None if cluster is None else _cluster_codes(cluster),
-            segment=segment,
+            groups=groups,
         )
 
     def _scores(self, model: ModelSpec, table: Scores, predicted: Array | None) -> Scores:

@@ -7,9 +7,10 @@ from typing import TypeAlias
 from clfeval.core.errors import plural
 from clfeval.core.schema import Reason
 
-# A row's value in each column of `by`. It is empty if there are none, or one is missing.
+# A row's value in each column of a grouping.
 SegmentKey: TypeAlias = tuple[str, ...]
-LeftOut: TypeAlias = Counter[tuple[Reason, SegmentKey]]
+# The rows by reason, grouping and segment. The grouping None has the total.
+LeftOut: TypeAlias = Counter[tuple[Reason, int | None, SegmentKey]]
 
 _SENTENCES: dict[Reason, str] = {
     "ignored": "Left out {} with an ignored label",
@@ -21,13 +22,17 @@ _MOST_NAMED = 5
 
 
 def by_segment(
-    left_out: LeftOut, name_of: Callable[[SegmentKey], str]
+    left_out: LeftOut, name_of: Callable[[int, SegmentKey], str]
 ) -> dict[Reason, dict[str | None, int]]:
-    """For each reason, the rows that each segment lost, most first. None is no segment."""
-    counts: dict[Reason, dict[str | None, int]] = {}
-    for (reason, key), rows in sorted(left_out.items(), key=lambda item: (-item[1], item[0])):
-        counts.setdefault(reason, {})[name_of(key) if key else None] = rows
-    return {reason: counts[reason] for reason in _SENTENCES if reason in counts}
+    """For each reason, the rows lost in all (None), and then by each segment, most first."""
+    counts: dict[Reason, Counter[str | None]] = {reason: Counter() for reason in _SENTENCES}
+    for (reason, grouping, key), rows in left_out.items():
+        counts[reason][None if grouping is None else name_of(grouping, key)] += rows
+    return {
+        reason: dict(sorted(rows.items(), key=lambda item: (-item[1], item[0] or "")))
+        for reason, rows in counts.items()
+        if rows
+    }
 
 
 def left_out_notes(counts: dict[Reason, dict[str | None, int]], segments: list[str]) -> list[str]:
@@ -35,7 +40,7 @@ def left_out_notes(counts: dict[Reason, dict[str | None, int]], segments: list[s
     notes = []
     for reason, rows in counts.items():
         places = [f"{size:,} in {name!r}" for name, size in rows.items() if name is not None]
-        sentence = _SENTENCES[reason].format(plural(sum(rows.values()), "row"))
+        sentence = _SENTENCES[reason].format(plural(rows[None], "row"))
         notes.append(f"{sentence}: {_first_few(places)}." if places else f"{sentence}.")
     touched = {name for rows in counts.values() for name in rows if name is not None}
     if emptied := sorted(touched.difference(segments)):

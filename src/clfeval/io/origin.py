@@ -20,6 +20,7 @@ class Origin(NamedTuple):
     locate: Callable[[int], str] = at_position
     # For values that were gathered from many batches: how many rows each stands for.
     sizes: Array | None = None
+    is_batch: bool = False
 
     def rows(self, values: int) -> int:
         """How many rows this many values stand for."""
@@ -29,10 +30,13 @@ class Origin(NamedTuple):
         """The error for the rows where `bad` is true."""
         rows = np.asarray(bad.reshape(len(bad), -1).any(axis=1))
         faults = np.count_nonzero(rows) if self.sizes is None else self.sizes[rows].sum()
-        return InputError(
-            f"{self.name} has {problem} in {faults:,} of {self.rows(len(rows)):,} rows, "
+        whole = f"{'a batch of ' if self.is_batch else ''}{self.rows(len(rows)):,} rows"
+        error = InputError(
+            f"{self.name} has {problem} in {faults:,} of {whole}, "
             f"first {self.locate(int(rows.argmax()))}. {remedy}"
         )
+        error.located = True
+        return error
 
 
 class Column(NamedTuple):

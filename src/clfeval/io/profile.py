@@ -108,11 +108,11 @@ def profile_of(parts: Parts, request: Request) -> Profile:
 
 
 def _score_profile(name: str, parts: Parts, request: Request, one_hot: bool) -> ScoreProfile:
-    scores, lower = parts.tables[name], request.direction == "lower"
+    scores, lower = parts.tables[name], request.is_lower(name)
     values, low, high = scores
     columns = values.shape[1] if values.ndim == 2 else 0
     one_label = len(parts.truth) == 1 and request.label_separator is None
-    stated = "rank" if parts.grades else request.score_kind
+    stated = "rank" if name in parts.grades else request.stated_kind(name)
     if stated is not None:
         origin = parts.score_origin(name)
         check_stated_kind(scores, origin, stated, lower=lower, exclusive=one_label and columns > 2)

@@ -9,7 +9,7 @@ import polars as pl
 from clfeval.core.dataset import Dataset
 from clfeval.core.errors import InputError
 from clfeval.core.schema import Schema
-from clfeval.io.frame import Frame, Role, find_column
+from clfeval.io.frame import Frame, Role, find_column, folded
 from clfeval.io.origin import Column, Origin
 from clfeval.io.reading import read_dataset
 from clfeval.io.request import Request
@@ -37,10 +37,10 @@ class _WithTruth:
 def read_reference(
     frame: Frame, schema: Schema, model: int, columns: list[str], missing: Literal["error", "drop"]
 ) -> Dataset:
-    """One model's scores from these columns, with the schema's weights and counts if it has them."""
+    """One model's scores from these columns, with the same weights and counts if it has them."""
     columns = [find_column(name, frame.columns, frame.name) for name in columns]
-    present = {name.strip().casefold() for name in frame.columns}
-    sizes = {k: v for k, v in schema.size_columns.items() if v.strip().casefold() in present}
+    present = {folded(name) for name in frame.columns}
+    sizes = {key: name for key, name in schema.size_columns.items() if folded(name) in present}
     taken = schema.models[model]
     kind: StatedKind = "logit" if taken.kind == "logit" else "rank"
     prediction = None
@@ -57,9 +57,9 @@ def read_reference(
         prediction=prediction,
         classes=taken.columns.classes,
         positive=schema.classes[1] if schema.task == "binary" else None,
-        direction="lower" if schema.lower else "higher",
+        direction="lower" if taken.lower else "higher",
         score_kind=kind,
-        grades=schema.grades or None,
+        grades=taken.grades or None,
         weight=sizes.get("weight"),
         count=sizes.get("count"),
         missing=missing,

@@ -4,17 +4,20 @@ import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, get_args
+from typing import Any, Literal, TypeAlias, TypeVar, get_args
 
-from clfeval.core.errors import InputError, check_choice, listing, option
+from clfeval.core.errors import InputError, check_choice, listing, option, suggestion
 from clfeval.core.scores import Scores
+from clfeval.io.bands import QUANTILES, parse_edges
 from clfeval.io.containers import library_of
 from clfeval.io.frame import Frame, MemoryFrame, Role, find_column, glob_columns, is_glob
 from clfeval.io.left_out import LeftOut
 from clfeval.io.origin import Column, Origin
 from clfeval.io.score_kinds import StatedKind
 
-PERIODS = ("day", "month", "quarter", "year")
+Direction: TypeAlias = Literal["higher", "lower"]
+PERIODS = ("day", "week", "month", "quarter", "year")
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -28,12 +31,13 @@ class Request:
     classes: Sequence[Any] | None = None
     positive: Any = None
     threshold: Any = None
-    direction: Literal["higher", "lower"] = "higher"
-    score_kind: StatedKind | None = None
-    grades: Sequence[Any] | None = None
+    direction: Direction | Mapping[str, Direction] = "higher"
+    score_kind: StatedKind | Mapping[str, StatedKind] | None = None
+    grades: Sequence[Any] | Mapping[str, Sequence[Any]] | None = None
     weight: Any = None
     count: Any = None
     by: Any = None
+    by_each: Any = None
     cluster: Any = None
     missing: Literal["error", "drop"] = "error"
     ignore: Any = None
@@ -42,9 +46,11 @@ class Request:
     date_format: str | None = None
 
     def __post_init__(self) -> None:
-        check_choice("direction", self.direction, ("higher", "lower"))
+        for keyword, choices in (("direction", Direction), ("score_kind", StatedKind)):
+            given = getattr(self, keyword)
+            for value in given.values() if isinstance(given, Mapping) else filter(None, [given]):
+                check_choice(keyword, value, get_args(choices))
         check_choice("missing", self.missing, ("error", "drop"))
-        check_choice("score_kind", self.score_kind or "rank", get_args(StatedKind))
         if self.label_separator is not None and not (
             isinstance(self.label_separator, str) and self.label_separator
         ):
@@ -59,6 +65,29 @@ class Request:
                 f"{option('class_scores')} or {option('prediction')}"
             )
 
+    def is_lower(self, model: str) -> bool:
+        return for_model(self.direction, model) == "lower"
+
+    def stated_kind(self, model: str) -> StatedKind | None:
+        return for_model(self.score_kind, model)
+
+
+def for_model(given: T | Mapping[str, T], model: str) -> T | None:
+    """An option that is one value for every model, or a dict by model."""
+    if isinstance(given, Mapping):
+        return next((value for name, value in given.items() if str(name) == model), None)
+    return given
+
+
+def check_model_names(keyword: str, given: object, models: Sequence[str]) -> None:
+    """Refuse a dict by model that has some other key."""
+    for name in map(str, given) if isinstance(given, Mapping) else ():
+        if name not in models:
+            raise InputError(
+                f"{option(keyword)} names {name!r}, which is no model with scores. "
+                f"{suggestion(name, models)}"
+            )
+
 
 @dataclass(eq=False)
 class Part:
@@ -67,7 +96,10 @@ class Part:
     name: str | None
     role: Role
     column: Column
-    period: Any = None
+    # Of a column of segments: what follows its colon, its bands' edges, and if it is in `by_each`.
+    banding: str | None = None
+    edges: Sequence[float] | None = None
+    side_by_side: bool = False
     # The checked values, once they have been read.
     values: Any = None
     # The order that the column's type gives its values, if any.
@@ -85,9 +117,9 @@ class Parts:
     single: dict[str, Part]
     # Those that are columns of the frame, which `load` fills.
     wanted: list[Part] = field(default_factory=list)
-    # What checking adds: a copy of each model's scores, the grades in order, the rows left out.
+    # What checking adds: a copy of each model's scores, its grades in order, the rows left out.
     tables: dict[str, Scores] = field(default_factory=dict)
-    grades: list[str] = field(default_factory=list)
+    grades: dict[str, list[str]] = field(default_factory=dict)
     left_out: LeftOut = field(default_factory=Counter)
 
     def every(self) -> list[Part]:
@@ -97,6 +129,12 @@ class Parts:
     def label_columns(self) -> list[Part]:
         """The truth and the predictions."""
         return [*self.truth, *(part for model in self.predictions.values() for part in model)]
+
+    def groupings(self) -> list[list[Part]]:
+        """The columns of `by` together, and then each of `by_each` alone."""
+        crossed = [part for part in self.by if not part.side_by_side]
+        alone = [[part] for part in self.by if part.side_by_side]
+        return [crossed, *alone] if crossed else alone
 
     def score_origin(self, model: str) -> Origin:
         """How messages name a model's scores."""
@@ -144,11 +182,20 @@ def find_parts(request: Request, frame: Frame | None) -> Parts:
         )
         if value is not None
     }
-    by = finder.segments(request.by)
-    role: Role = "number" if request.grades is None else "text"
-    scores = finder.models(request.score, "score", role, per_label)
+    by = finder.segments(request.by, "by")
+    for part in finder.segments(request.by_each, "by_each"):
+        if part.name is None:
+            raise InputError(f"{option('by_each')} needs a name for each array. Give a dict")
+        part.side_by_side = True
+        by.append(part)
+    scores = finder.models(request.score, "score", "number", per_label)
+    for name, parts in scores.items():
+        for part in parts if for_model(request.grades, name) is not None else ():
+            part.role = "text"
     for name, parts in finder.models(request.class_scores, "class_scores", "number", True).items():
         _add(scores, name, parts)
+    for keyword in ("direction", "score_kind", "grades"):
+        check_model_names(keyword, getattr(request, keyword), list(scores))
     named_apart = isinstance(request.prediction, Mapping) and all(
         given is None or isinstance(given, Mapping)
         for given in (request.score, request.class_scores)
@@ -242,10 +289,10 @@ class _Finder:
             _add(models, part.name or "model", [part])
         return models
 
-    def segments(self, value: Any) -> list[Part]:
+    def segments(self, value: Any, keyword: str) -> list[Part]:
         if value is None:
             return []
-        if (names := self.names(value, "by")) is not None:
+        if (names := self.names(value, keyword)) is not None:
             return [self.segment(name) for name in names]
         if (
             isinstance(value, list | tuple)
@@ -253,23 +300,26 @@ class _Finder:
             and hasattr(value[0], "shape")
             and value[0].shape
         ):
-            return [self.one(each, "by", "text") for each in value]
+            return [self.one(each, keyword, "text") for each in value]
         if not isinstance(value, Mapping):
-            return self.columns(value, "by", "text")
-        parts = [self.one(each, f"by {name!r}", "text") for name, each in value.items()]
+            return self.columns(value, keyword, "text")
+        parts = [self.one(each, f"{keyword} {name!r}", "text") for name, each in value.items()]
         for part, name in zip(parts, value, strict=True):
             if part not in self.wanted:
-                part.name, part.period = _split_period(str(name))
+                part.name, part.banding = _split_banding(str(name))
         return parts
 
     def segment(self, name: str) -> Part:
         assert self.frame is not None
-        stem, period = (name, None) if name in self.frame.columns else _split_period(name)
-        part = self.named(stem, "date" if period else "segment")
-        part.period = period
+        stem, banding = (name, None) if name in self.frame.columns else _split_banding(name)
+        role = "segment" if banding is None else "date" if banding in PERIODS else "number"
+        part = self.named(stem, role)
+        part.banding = banding
         return part
 
 
-def _split_period(name: str) -> tuple[str, str | None]:
-    stem, colon, period = name.rpartition(":")
-    return (stem, period) if colon and period in PERIODS else (name, None)
+def _split_banding(name: str) -> tuple[str, str | None]:
+    """A column's name, and the period, quantile or edges after its colon."""
+    stem, colon, banding = name.rpartition(":")
+    known = banding in PERIODS or banding in QUANTILES or parse_edges(banding)
+    return (stem, banding) if colon and known else (name, None)

@@ -62,8 +62,7 @@ def decide_task(parts: Parts, request: Request, profile: Profile) -> Coding:
         listed = [_spell(label, request) for label in request.classes]
         if len(set(listed)) < len(listed):
             raise InputError(f"{option('classes')} repeats a class. List each once")
-    if request.score_kind == "confidence":
-        _check_confidence(parts, request, profile)
+    _check_confidence(parts, request, profile)
     if len(parts.truth) > 1:
         return _from_label_columns(parts, request, profile, listed)
     if any(len(columns) > 1 for columns in parts.predictions.values()):
@@ -89,8 +88,11 @@ class _OneLabelPerRow:
         self.names = rules.all_names(self.columns, listed)
         self.listed = listed and rules.find_labels(listed, self.names)
         # A confidence goes with labels of any number of classes.
-        scored = {} if request.score_kind == "confidence" else profile.scores
-        self.widths = {name: scores.columns or 1 for name, scores in scored.items()}
+        self.widths = {
+            name: scores.columns or 1
+            for name, scores in profile.scores.items()
+            if request.stated_kind(name) != "confidence"
+        }
 
     def decide(self) -> Coding:
         widest = max(self.widths.values(), default=0)
@@ -133,12 +135,12 @@ class _OneLabelPerRow:
             origin = self.parts.score_origin(name)
             if scores.columns:
                 coding.column_classes[name] = self._column_classes(name, classes)
-                if self.request.score_kind is None:
+                if self.request.stated_kind(name) is None:
                     ambiguities.refuse_two_raw_columns(scores, origin)
                 continue
             # Should a reference bring two unnamed columns, this is their order.
             coding.column_classes[name] = listed or self._sorted_pair(classes)
-            if name in self.predicted and self.request.direction == "higher":
+            if name in self.predicted and not self.request.is_lower(name):
                 ambiguities.refuse_confidence(scores, origin, _names(self.predicted[name]), classes)
         return coding._replace(ratings=(0, 1))
 
@@ -278,8 +280,10 @@ def _are_exclusive(request: Request, profile: Profile) -> bool:
     """One label in each row, beside a softmax or its logits. A threshold says multilabel."""
     if not profile.one_hot or request.threshold is not None:
         return False
-    softmax = all(scores.sums_to_one for scores in profile.scores.values())
-    return softmax or request.score_kind == "logit"
+    return all(
+        scores.sums_to_one or request.stated_kind(name) == "logit"
+        for name, scores in profile.scores.items()
+    )
 
 
 def _flag_lookup(column: Named, positive: Any) -> Array:
@@ -328,6 +332,8 @@ def _from_label_cells(
 def _check_confidence(parts: Parts, request: Request, profile: Profile) -> None:
     several_labels = len(parts.truth) > 1 or request.label_separator is not None
     for name, scores in profile.scores.items():
+        if request.stated_kind(name) != "confidence":
+            continue
         if several_labels or scores.columns or name not in parts.predictions:
             raise InputError(
                 f"{option('score_kind', 'confidence')} needs one true label, one predicted label "

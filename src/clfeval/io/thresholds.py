@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,13 +14,22 @@ from clfeval.io.classes import label_text
 _JUST_PAST = 0.0101
 
 
+class ChosenThreshold(NamedTuple):
+    """Thresholds that were chosen. A lone model takes a lone one, whatever their names."""
+
+    by_model: dict[str, Any]
+
+
 def model_threshold(
-    given: Any, model: str, models: Sequence[str], labels: Sequence[str], grades: list[str]
+    given: Any, model: str, models: Sequence[str], labels: Sequence[str], grades: Sequence[str]
 ) -> Any:
     """One model's threshold, from a number, a grade, or a dict by model or by label.
 
     `labels` are those of a multilabel task, and otherwise empty.
     """
+    if isinstance(given, ChosenThreshold):
+        by_model = given.by_model
+        given = next(iter(by_model.values())) if len(models) == 1 == len(by_model) else by_model
     if isinstance(given, Mapping):
         by_name = {str(key): value for key, value in given.items()}
         if by_name.keys() <= set(models):
@@ -39,7 +48,7 @@ def model_threshold(
     return threshold_number(given, grades)
 
 
-def threshold_number(threshold: Any, grades: list[str], keyword: str = "threshold") -> float:
+def threshold_number(threshold: Any, grades: Sequence[str], keyword: str = "threshold") -> float:
     """A number, the text of one, or a grade, as a score."""
     if grades and label_text(threshold) in grades:
         return grades.index(label_text(threshold))

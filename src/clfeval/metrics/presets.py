@@ -1,13 +1,7 @@
-"""Which metrics a task gets unasked, and why a model cannot have one."""
+"""Which metrics a task gets unasked, and which of them each table and chart leads with."""
 
-import numpy as np
-
-from clfeval.core.errors import InputError, listing, option
 from clfeval.core.schema import Schema
-from clfeval.inference.statistics import with_risk
-from clfeval.inference.views import Backend
 from clfeval.metrics.declaration import Metric
-from clfeval.metrics.ranking import roc_auc_ovo
 from clfeval.metrics.registry import METRICS, find_metric
 
 # Micro-averaged ranking sorts every class's score of every row together.
@@ -17,11 +11,60 @@ _RANKING = ["roc_auc", "average_precision"]
 _LABELS = ["precision", "recall", "specificity", "f1", "jaccard"]
 _CELLS = ["support", "tp", "fp", "fn", "tn"]
 
+# A list may name metrics of several tasks. Those that an evaluation does not hold are skipped.
+# fmt: off
+HEADLINES = {
+    "Ranking": ("roc_auc", "gini", "average_precision", "ks", "roc_auc_macro", "roc_auc_ovo",
+                "average_precision_macro", "top_2_accuracy", "top_5_accuracy"),
+    "Probability": ("brier", "log_loss", "calibration_slope", "ece"),
+    "Labels": ("accuracy", "balanced_accuracy", "precision", "recall", "specificity", "f1", "mcc",
+               "precision_macro", "recall_macro", "f1_macro", "f1_micro"),
+}
+AUC = ("roc_auc", "roc_auc_macro")
+# The few that the short summary compares models and segments by.
+KEY = (*AUC, "brier", "accuracy", "f1", "f1_macro")
+COMPARED = (*AUC, "gini", "average_precision", "ks", "brier", "log_loss", "accuracy",
+            "balanced_accuracy", "precision", "recall", "specificity", "npv", "f1", "mcc", "kappa",
+            "net_benefit", "average_precision_macro", "f1_macro", "f1_micro")
+GAPPED = ("roc_auc", "brier", "log_loss", "prevalence", "accuracy", "precision", "recall",
+          "specificity", "queue_rate", "f1_macro")
+# fmt: on
+# Of each group of names, the first that the evaluation holds is shown.
+TILES = (
+    AUC,
+    ("average_precision", "average_precision_macro"),
+    ("brier", "ks"),
+    ("accuracy",),
+    ("f1", "f1_macro"),
+)
+SEGMENT_COLUMNS = (
+    ("prevalence",),
+    AUC,
+    ("oe_ratio", "brier"),
+    ("recall", "f1_macro"),
+    ("precision", "accuracy"),
+)
+JUDGES_MODELS = (*AUC, "balanced_accuracy", "f1_macro", "accuracy")
+# Their gaps cost one pass however many segments there are. With two classes, accuracy would
+# mostly reflect each segment's base rate.
+JUDGES_SEGMENTS = {
+    "binary": ("roc_auc", "balanced_accuracy"),
+    "multiclass": ("accuracy", "f1_macro"),
+    "multilabel": ("f1_micro", "f1_macro"),
+}
+CLASS_SUMMARY = ("precision", "recall", "roc_auc")
+CLASS_COLUMNS = ("precision", "recall", "f1", "roc_auc", "average_precision")
+CHARTED_BINARY = ("roc_auc", "average_precision", "brier", "f1", "accuracy")
+CHARTED_AVERAGES = ("roc_auc_macro", "log_loss", "accuracy", "f1_macro")
+CHARTED_CLASS = ("roc_auc", "average_precision", "f1")
+AT_A_THRESHOLD = ("precision", "recall", "specificity", "queue_rate")
+RECALIBRATION = ("brier", "log_loss", "ece")
+
 
 def default_metrics(schema: Schema) -> list[Metric]:
     """Every default metric for two classes. For more, the usual ones with their averages."""
     if schema.task == "binary":
-        return [each for each in METRICS.values() if each.default and each is not roc_auc_ovo]
+        return [m for m in METRICS.values() if m.default and "balanced" not in m.traits]
     classes = len(schema.classes)
     averages = ["macro", "weighted", "micro"]
     few_scores = schema.rows * classes <= MOST_DEFAULT_MICRO_SCORES
@@ -35,62 +78,3 @@ def default_metrics(schema: Schema) -> list[Metric]:
         averages.append("samples")
     names += [f"{name}_{how}" for name in _LABELS for how in averages]
     return [find_metric(name) for name in (*names, *_RANKING, *_LABELS, *_CELLS)]
-
-
-def unavailable_reason(metric: Metric, backend: Backend, model: int) -> str | None:
-    """The end of a sentence that says why this model cannot have the metric, if it cannot."""
-    task, own = backend.schema.task, backend.schema.models[model]
-    if metric.average == "samples" and task != "multilabel":
-        return "an average over each row's labels needs a multilabel task"
-    if metric.average and (metric.summary in ("rows", "matrix") or "balanced" in metric.traits):
-        return "it has one value for the whole task, and no average over classes"
-    if metric.average and metric.summary == "ranking" and task == "binary":
-        return "an average over classes needs a score for each class"
-    if "class_scores" in metric.traits and task != "multiclass":
-        return "it needs three classes or more, with a score for each"
-    if task == "multilabel" and (metric.summary == "matrix" or "balanced" in metric.traits):
-        return "it needs classes that exclude each other"
-    if own.confidence and own.kind is None and metric.summary in ("ranking", "rows"):
-        if (
-            metric.summary == "ranking"
-            and metric.whole_task
-            and metric.probabilities
-            and not metric.average
-        ):
-            return None
-        return f"it needs a score for each class; give {option('class_scores')}"
-    if metric.summary in ("ranking", "rows") and own.kind is None:
-        return f"it needs scores; give {option('score')}"
-    if metric.probabilities and not own.has_probabilities:
-        return (
-            f"it needs probabilities; if the scores are logits, use {option('score_kind', 'logit')}"
-        )
-    if metric.summary in ("counts", "matrix") and own.labels is None:
-        if "truth_only" not in metric.traits:
-            return (
-                f"it needs predicted labels; give {option('threshold')} or {option('prediction')}"
-            )
-    elif "risk" in metric.parameters and not (own.has_probabilities and own.threshold is not None):
-        return "it needs a threshold on probabilities"
-    return None
-
-
-def incomparable_reason(metric: Metric, schema: Schema, model: int, baseline: int) -> str | None:
-    """Why two models' values of a metric, though defined, are not on one scale."""
-    if "risk" in metric.parameters:
-        ours, theirs = (with_risk(metric, schema, k).settings["risk"] for k in (model, baseline))
-        if not np.allclose(ours, theirs, rtol=1e-9, atol=0):
-            return (
-                "each model's threshold sets its own price for a false positive; compare them at "
-                "one threshold, or on the decision curve"
-            )
-    return None
-
-
-def check_order_is_known(metric: Metric, schema: Schema) -> None:
-    if "ratings" in metric.parameters and schema.ratings is None and schema.task == "multiclass":
-        raise InputError(
-            f"{metric.name} depends on the order of the classes, which {listing(schema.classes)} "
-            f"do not show. Make the truth an ordered categorical, or list them from lowest to "
-            f"highest in {option('classes')}, with any unnamed columns of scores in that order"
-        )

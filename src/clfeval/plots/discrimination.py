@@ -13,10 +13,9 @@ from numpy.typing import ArrayLike
 
 from clfeval.analyses.ranking.score_axis import Scale, linear_scale
 from clfeval.analyses.thresholds.panels import Trace, threshold_metrics, thresholds_panel
-from clfeval.compat.arguments import check_number
 from clfeval.compat.ranking import read_ranking
 from clfeval.core.arrays import Array
-from clfeval.core.errors import InputError, check_choice
+from clfeval.core.errors import InputError, check_choice, check_number
 from clfeval.core.writing import whole_file
 from clfeval.plots.display import Size, show_panel
 from clfeval.plots.estimators import Classifier, Features, respond, take_rows

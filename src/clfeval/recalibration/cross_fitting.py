@@ -21,38 +21,36 @@ def cross_fitted(
     rows: Dataset, model: int, methods: Sequence[str] | None, folds: int, seed: int
 ) -> Dataset:
     """The rows with a model for each method, after `uncalibrated` if that has probabilities."""
-    own = replace(rows.schema.models[model], name="uncalibrated")
+    original = replace(rows.schema.models[model], name="uncalibrated")
     if methods is None:
-        methods = ["platt", "isotonic", "beta"][: 2 + own.has_probabilities]
+        methods = ["platt", "isotonic", "beta"][: 2 + original.has_probabilities]
     for method in methods or [""]:
         check_choice("methods", method, list(METHODS))
     note = f"Each row was recalibrated by a fit to the other {folds - 1} of {folds} folds."
-    schema = replace(
-        rows.schema, models=[own], by=[], segments=[], notes=[*rows.schema.notes, note]
-    )
+    schema = replace(rows.schema, models=[original], groupings=(), notes=[*rows.schema.notes, note])
     scores, predicted = [rows.scores[model]], [rows.predicted[model]]
-    rows = replace(rows, schema=schema, scores=scores, predicted=predicted, segment=None)
+    rows = replace(rows, schema=schema, scores=scores, predicted=predicted, groups=())
     rows, fold = deal_folds(rows, folds, seed)
 
-    found = {method: np.empty(class_scores(rows, 0).shape) for method in methods}
+    recalibrated = {method: np.empty(class_scores(rows, 0).shape) for method in methods}
     for number in range(folds):
         if (held := fold == number).any():
-            train, test = (rows.take(np.flatnonzero(each)) for each in (~held, held))
-            for method, chances in found.items():
+            train, test = (rows.take(np.flatnonzero(side)) for side in (~held, held))
+            for method, chances in recalibrated.items():
                 chances[held] = _fit_and_predict(method, train, test)
         advance("Folds", number + 1, folds)
 
-    kept = slice(int(own.has_probabilities))
+    kept = slice(1 if original.has_probabilities else 0)
     exclusive = schema.task == "multiclass"
     taken = ModelSpec("", "probability", *((None, "argmax") if exclusive else (0.5, "threshold")))
-    models = [*[own][kept], *(replace(taken, name=method) for method in found)]
+    models = [*[original][kept], *(replace(taken, name=method) for method in recalibrated)]
     return replace(
         rows,
-        schema=replace(schema, models=models, lower=False),
-        scores=[*rows.scores[kept], *(Scores(p, *extremes(p)) for p in found.values())],
+        schema=replace(schema, models=models),
+        scores=[*rows.scores[kept], *(Scores(p, *extremes(p)) for p in recalibrated.values())],
         predicted=[
             *rows.predicted[kept],
-            *(best_class(p) if exclusive else p >= 0.5 for p in found.values()),
+            *(best_class(p) if exclusive else p >= 0.5 for p in recalibrated.values()),
         ],
     )
 

@@ -1,1 +1,1 @@
-"""Text, JSON, Markdown, HTML and Excel from an evaluation."""
+"""Results become one document, which each format only renders."""

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import Any
 
 import polars as pl
 import xlsxwriter
@@ -15,6 +15,7 @@ from xlsxwriter.exceptions import FileCreateError
 from clfeval.core.errors import InputError, option
 from clfeval.core.progress import advance
 from clfeval.core.writing import whole_file
+from clfeval.report.blocks import Sheet
 
 # Excel's own limits, less a row for the header.
 SHEET_ROWS = 1_048_575
@@ -34,15 +35,6 @@ _STYLES: dict[str, dict[str, Any]] = {
     "decimal": {"num_format": "#,##0.0000"},
     "tiny": {"num_format": "0.00E+00"},
 }
-
-
-class Sheet(NamedTuple):
-    """A table, under any lines of prose. `header` stands in for the table's column names."""
-
-    name: str
-    table: pl.DataFrame
-    header: Sequence[str] = ()
-    prose: Sequence[str] = ()
 
 
 def write_workbook(path: str | os.PathLike[str], sheets: Sequence[Sheet]) -> None:
@@ -127,7 +119,7 @@ def _fill(page: Any, sheet: Sheet, styles: dict[str, Any]) -> None:
 def _width(title: str, column: pl.Series) -> int:
     longest: Any = 9
     if column.dtype in (pl.String, pl.Object):
-        longest = max((len(str(each or "")) for each in column.head(2000)), default=0)
+        longest = max((len(str(cell or "")) for cell in column.head(2000)), default=0)
     elif column.dtype.is_numeric():
         size: Any = column.cast(pl.Float64).abs().filter(column.is_finite()).max()
         longest = max(longest, len(f"{size or 0:,.4f}"))

@@ -293,6 +293,8 @@ def _tallies(ranking: Ranking, tally: Callable[..., Floats], *args: Hashable) ->
 
 def at_peak(objective: Array, *others: Array) -> Array:
     """For `Ranking.peak`: the objective and other per-cell values where it is greatest."""
+    if not objective.shape[-1]:
+        return np.full((*objective.shape[:-1], 1 + len(others)), -np.inf)
     best = objective.argmax(axis=-1)[..., None]
     arrays = (np.broadcast_to(values, objective.shape) for values in (objective, *others))
     return np.concatenate([np.take_along_axis(full, best, -1) for full in arrays], -1, dtype=float)

@@ -134,7 +134,7 @@ def _band(
     if rows is not None:
         pool, degrees_of_freedom = rows.pool_of(pools), rows.degrees_of_freedom
         residual = rows.weighted(rows.positive - chance[pool])
-        totals = np.array([np.bincount(rows.cluster, residual * each[pool]) for each in sway])
+        totals = np.array([np.bincount(rows.cluster, residual * term[pool]) for term in sway])
         actual = np.maximum(
             actual, variance(totals) * (degrees_of_freedom + 1) / np.maximum(degrees_of_freedom, 1)
         )

@@ -6,18 +6,24 @@ from typing import Any
 
 import numpy as np
 
+from clfeval.analyses.context import Context
 from clfeval.analyses.selection import Selection
+from clfeval.analyses.thresholds.chosen import choice_items
 from clfeval.analyses.thresholds.cross_fitting import CrossFit, Spread, bootstrap_spread, cross_fit
-from clfeval.analyses.thresholds.search import Goal, cost, find_best, value_of, why_impossible
+from clfeval.analyses.thresholds.goal import Wish
+from clfeval.analyses.thresholds.search import Goal, cost, find_best, impossibility_reason, value_of
+from clfeval.analyses.thresholds.table import label_metrics, takes_risk
 from clfeval.core.arrays import Array, cached
 from clfeval.core.dataset import Dataset
 from clfeval.core.errors import InputError, plural, suggestion
+from clfeval.inference.backend import Backend
 from clfeval.inference.bootstrap import Resampler
 from clfeval.inference.estimating import IntervalSettings
 from clfeval.inference.folds import deal_folds
-from clfeval.inference.views import Backend
 from clfeval.metrics.declaration import Metric
 from clfeval.metrics.registry import find_metric
+from clfeval.report.blocks import Item
+from clfeval.report.text import to_text
 from clfeval.summaries.counts import Counts
 
 # `auto` resamples for the threshold's spread up to this many scores: rows times classes.
@@ -37,12 +43,13 @@ class Search:
         intervals: IntervalSettings,
     ) -> None:
         self.backend, self.goal, self.folds, self.intervals = backend, goal, folds, intervals
-        self.metrics = {each.name: each for each in metrics}
+        self.metrics = {metric.name: metric for metric in metrics}
+        self.rows = None if backend.local is None else backend.local.rows
 
     @cached
     def obstacle(self) -> str | None:
         """Why there can be no folds."""
-        rows = self.backend.rows
+        rows = self.rows
         if rows is None:
             return "they need the rows in memory"
         units = rows.schema.rows if rows.cluster is None else len(np.unique(rows.cluster))
@@ -53,14 +60,14 @@ class Search:
 
     @cached
     def dealt(self) -> tuple[Dataset, Array] | None:
-        if self.backend.rows is None or self.folds is None or self.obstacle:
+        if self.rows is None or self.folds is None or self.obstacle:
             return None
-        return deal_folds(self.backend.rows, self.folds, self.intervals.seed)
+        return deal_folds(self.rows, self.folds, self.intervals.seed)
 
     @cached
     def resampler(self) -> Resampler:
-        assert self.backend.rows is not None
-        return Resampler(self.backend.rows, self.intervals.seed)
+        assert self.rows is not None
+        return Resampler(self.rows, self.intervals.seed)
 
     @property
     def spread_method(self) -> str | None:
@@ -73,7 +80,7 @@ class Search:
         return "folds" if self.folds else None
 
     def read(self, counts: Counts) -> dict[str, float]:
-        return {name: float(value_of(each, counts)) for name, each in self.metrics.items()}
+        return {name: float(value_of(metric, counts)) for name, metric in self.metrics.items()}
 
 
 class Point:
@@ -81,10 +88,12 @@ class Point:
 
     def __init__(self, search: Search, chosen: Selection) -> None:
         self.search, self.chosen, self.view = search, chosen, chosen.view(_WHAT)
-        self.schema, ranking = chosen.backend.schema, chosen.ranking(_WHAT)
+        ranking = chosen.ranking(_WHAT)
         self.best = find_best(ranking, search.goal)
-        (self.score,) = self.best.thresholds(self.schema.lower)
-        self.failure = why_impossible(ranking, search.goal) if np.isnan(self.best.merit) else None
+        (self.score,) = self.best.thresholds(self.chosen.model.lower)
+        self.failure = (
+            impossibility_reason(ranking, search.goal) if np.isnan(self.best.merit) else None
+        )
 
     @property
     def name(self) -> str:
@@ -94,10 +103,10 @@ class Point:
 
     def named(self, score: Any) -> Any:
         """A threshold as `evaluate()` takes it."""
-        grades = self.schema.grades
+        grades = self.chosen.model.grades
         if not grades or score != score:
             return score
-        position = math.floor(score) if self.schema.lower else math.ceil(score)
+        position = math.floor(score) if self.chosen.model.lower else math.ceil(score)
         if 0 <= position < len(grades):
             return grades[position]
         # Past the last grade. A whole number could be some grade's name.
@@ -116,15 +125,15 @@ class Point:
         if self.failure or search.spread_method is None:
             return Spread()
         if search.spread_method == "folds":
-            found = self._by_folds.spread
+            ends = self._by_folds.spread
         else:
-            found = bootstrap_spread(
+            ends = bootstrap_spread(
                 search.resampler, self.view, search.goal, intervals.resamples, intervals.confidence
             )
             search.resampler.sorted.clear()
         # Of two equals, and against NaN, these give the first.
-        low, high = min(found.low, self.score), max(found.high, self.score)
-        return Spread(self.named(low), self.named(high), found.failed)
+        low, high = min(ends.low, self.score), max(ends.high, self.score)
+        return Spread(self.named(low), self.named(high), ends.failed)
 
     @property
     def in_sample(self) -> dict[str, float]:
@@ -139,7 +148,7 @@ class Point:
     def notes(self) -> list[str]:
         if self.failure:
             return [f"For {self.name}, {self.failure}. Its threshold flags nothing."]
-        notes = [f"For {self.name}, it is best to flag nothing."] * bool(self.best.nothing)
+        notes = [f"For {self.name}, it is best to flag nothing."] if self.best.nothing else []
         if failed := self._by_folds.failed:
             notes.append(
                 f"For {self.name}, no threshold would do in {plural(failed, 'fold')}, where "
@@ -182,69 +191,70 @@ class ThresholdChoice:
         if all(point.failure for point in self._points):
             first = self._points[0]
             raise InputError(f"For {first.name}, {first.failure}. Ask for something else")
-        # The command chooses for every model at once. The attributes are the first one's.
+        # With several models, the attributes are the first one's.
         self.model = selections[0].model.name
-        self._own = [point for point in self._points if point.chosen.model.name == self.model]
+        self._of_model = [point for point in self._points if point.chosen.model.name == self.model]
 
-    def _each(self, read: Callable[[Point], Any]) -> Any:
-        if len(self._own) == 1:
-            return read(self._own[0])
-        return {point.chosen.labels["class"]: read(point) for point in self._own}
+    def _by_class(self, read: Callable[[Point], Any]) -> Any:
+        if len(self._of_model) == 1:
+            return read(self._of_model[0])
+        return {point.chosen.labels["class"]: read(point) for point in self._of_model}
 
     @property
     def value(self) -> Any:
         """The threshold, as `evaluate(threshold=...)` takes it."""
-        return self._each(lambda point: point.named(point.score))
+        return self._by_class(lambda point: point.named(point.score))
 
     @property
     def score(self) -> Any:
         """The same as a number: for a grade, its position."""
-        return self._each(lambda point: point.score)
+        return self._by_class(lambda point: point.score)
 
     @property
     def low(self) -> Any:
         """The lower end of the threshold's own spread; NaN if there is none."""
-        return self._each(lambda point: point.spread.low)
+        return self._by_class(lambda point: point.spread.low)
 
     @property
     def high(self) -> Any:
         """The upper end of the threshold's own spread; NaN if there is none."""
-        return self._each(lambda point: point.spread.high)
+        return self._by_class(lambda point: point.spread.high)
 
     @property
     def in_sample(self) -> Any:
         """Each label metric by name, on the rows that chose the threshold. These flatter it."""
-        return self._each(lambda point: point.in_sample)
+        return self._by_class(lambda point: point.in_sample)
 
     @property
     def cross_fitted(self) -> Any:
         """The same with each fold judged at the other folds' choice; None without folds."""
-        return self._each(lambda point: point.cross_fitted)
+        return self._by_class(lambda point: point.cross_fitted)
 
     @property
     def costs(self) -> dict[str, float] | None:
         """The cost of each of the four outcomes, if any were given."""
-        found = self._search.metrics.get("cost")
-        return dict(found.settings) if found and found.declaration == cost.declaration else None
+        priced = self._search.metrics.get("cost")
+        return dict(priced.settings) if priced and priced.declaration == cost.declaration else None
 
     @property
     def notes(self) -> list[str]:
         """What was left out, or could not be met."""
         obstacle = self._search.obstacle
-        general = [f"No cross-fitted figures and no spread: {obstacle}."] * bool(obstacle)
+        general = [f"No cross-fitted figures and no spread: {obstacle}."] if obstacle else []
         return general + [note for point in self._points for note in point.notes]
 
     def __getitem__(self, metric: str | Metric) -> Any:
         known = self._search.metrics
-        name = metric.name if isinstance(metric, Metric) else metric
-        found = find_metric(metric) if name not in known else known[name]
-        if isinstance(metric, Metric) and metric.declaration != found.declaration:
-            found = metric
-        elif found.name in known and found.declaration == known[found.name].declaration:
-            found = known[found.name]
-        if found.summary != "counts" or "risk" in found.parameters - found.settings.keys():
-            raise InputError(f"A threshold has no {name!r}. {suggestion(name, list(known))}")
-        return self._each(lambda point: float(value_of(found, point.best.counts)))
+        wanted = (
+            known[metric] if isinstance(metric, str) and metric in known else find_metric(metric)
+        )
+        if known.get(wanted.name, wanted).declaration == wanted.declaration:
+            wanted = known.get(wanted.name, wanted)  # With the evaluation's parameters.
+        if wanted.summary != "counts" or takes_risk(wanted):
+            raise InputError(
+                f"A threshold has no {wanted.name!r}. {suggestion(wanted.name, list(known))}"
+            )
+        return self._by_class(lambda point: float(value_of(wanted, point.best.counts)))
 
     def __float__(self) -> float:
         return float(self.score)
@@ -266,13 +276,34 @@ class ThresholdChoice:
             "notes": self.notes,
         }
 
-    def summary(self) -> list[Any]:
+    def summary(self) -> list[Item]:
         """Sentences, and tables as a header and rows."""
-        from clfeval.report.decision_text import choice_items
-
         return choice_items(self.to_dict(), self._search.metrics)
 
     def __repr__(self) -> str:
-        from clfeval.report.text import render
+        return to_text(self.summary())
 
-        return render(self.summary())
+
+def choose_threshold(
+    context: Context, selections: Sequence[Selection], wish: Wish
+) -> ThresholdChoice:
+    goal, named = wish.read(lambda name: label_metrics(context, name)[0])
+    usual = [metric for metric in label_metrics(context) if not takes_risk(metric)]
+    backend, intervals = selections[0].backend, context.settings.intervals
+    search = Search(backend, goal, [*usual, *named], wish.folds or None, intervals)
+    return ThresholdChoice(search, selections)
+
+
+def metrics_of(choice: ThresholdChoice) -> dict[str, Metric]:
+    """The metrics in its `to_dict()`, by name."""
+    return choice._search.metrics
+
+
+def values_by_model(choice: ThresholdChoice) -> dict[str, Any]:
+    """Each model's threshold, or its thresholds by class."""
+    values: dict[str, Any] = {}
+    for point in choice._points:
+        model, class_ = point.chosen.model.name, point.chosen.labels["class"]
+        value = point.named(point.score)
+        values[model] = value if class_ is None else values.get(model, {}) | {class_: value}
+    return values

@@ -9,6 +9,7 @@ import numpy as np
 from clfeval.analyses.thresholds.search import Best, Goal, find_best
 from clfeval.core.arrays import Array
 from clfeval.core.dataset import Dataset
+from clfeval.core.schema import ALL_ROWS
 from clfeval.inference.bootstrap import Resampler
 from clfeval.inference.views import View, sort_view
 from clfeval.summaries.counts import Counts
@@ -37,18 +38,18 @@ def cross_fit(rows: Dataset, fold: Array, view: View, goal: Goal, spread: bool) 
     independent, k of them lie all on one side of their median in 2 of 2^k samples.
     """
     assert rows.weight is not None
-    ordered = sort_view(replace(rows, weight=None, squares=None), view, False, True)
-    cells, failed, alone, lower = np.zeros(4), 0, [], rows.schema.lower
+    ordered = sort_view(replace(rows, weight=None, squares=None), view, ALL_ROWS, keep_order=True)
+    cells, failed, alone, lower = np.zeros(4), 0, [], rows.schema.models[view.model].lower
     for number in np.flatnonzero(np.bincount(fold)):
-        own = rows.weight * (fold == number)
-        best = find_best(ordered.reweighted(rows.weight - own), goal)
-        held_out = ordered.reweighted(own)
+        in_fold = rows.weight * (fold == number)
+        best = find_best(ordered.reweighted(rows.weight - in_fold), goal)
+        held_out = ordered.reweighted(in_fold)
         cells += list(held_out.counts_at(np.array(best.thresholds(lower)))[0])
         failed += int(np.isnan(best.merit))
         if spread:
             alone.append(find_best(held_out, goal))
-    found = _spread(Best(*map(np.stack, zip(*alone, strict=True))), lower, 0) if alone else Spread()
-    return CrossFit(Counts(*cells), failed, found)
+    ends = _spread(Best(*map(np.stack, zip(*alone, strict=True))), lower, 0) if alone else Spread()
+    return CrossFit(Counts(*cells), failed, ends)
 
 
 def bootstrap_spread(
@@ -56,7 +57,9 @@ def bootstrap_spread(
 ) -> Spread:
     """The percentile interval of the thresholds that resamples choose."""
     chosen = resampler.replicates(resamples, lambda backend: find_best(backend.ranking(view), goal))
-    return _spread(Best(*chosen), resampler.rows.schema.lower, (1 - confidence) / 2)
+    return _spread(
+        Best(*chosen), resampler.rows.schema.models[view.model].lower, (1 - confidence) / 2
+    )
 
 
 def _spread(chosen: Best, lower: bool, tail: float) -> Spread:
@@ -64,6 +67,6 @@ def _spread(chosen: Best, lower: bool, tail: float) -> Spread:
     failed = 1 - float(known.mean())
     if failed > 0.5:
         return Spread(failed=failed)
-    ordered = sorted(Best(*(each[known] for each in chosen)).thresholds(lower))
+    ordered = sorted(Best(*(column[known] for column in chosen)).thresholds(lower))
     left_out = int(tail * (len(ordered) - 1))
     return Spread(ordered[left_out], ordered[-1 - left_out], failed)

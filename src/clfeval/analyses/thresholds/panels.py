@@ -24,17 +24,13 @@ from clfeval.charts.records import (
     unit_axis,
 )
 from clfeval.core.arrays import Array, ratio_or_zero
-from clfeval.inference.derivatives import gradient
-from clfeval.inference.intervals import closed_form
-from clfeval.inference.statistic import Statistic
+from clfeval.inference.count_statistics import table_intervals
 from clfeval.metrics.declaration import Metric
 from clfeval.metrics.labels import fbeta, precision, queue_rate, recall
 from clfeval.summaries.counts import Counts
 from clfeval.summaries.rank_block import RankBlock
 from clfeval.summaries.ranking import Ranking
 
-# Of tp, fp, fn and tn, the cells whose rows each metric rests on.
-_RESTS_ON = {"precision": [0, 1], "recall": [0, 2], "fbeta": [0, 2], "queue_rate": [0, 1, 2, 3]}
 _BAND_STEP = 4
 
 
@@ -69,20 +65,20 @@ def _tables(ranking: Ranking, edges: Array) -> tuple[Array, Counts, Array]:
         points["precision"] = ratio_or_zero(block.tp, block.flagged)
         return thinned(curves.occupied(block, points), "at", edges, ["precision"])
 
-    parts, above = [each for each in ranking.map(tally) if len(each["at"])], np.zeros((2, 1))
+    parts, above = [part for part in ranking.map(tally) if len(part["at"])], np.zeros((2, 1))
     start = np.zeros((2, 1))
     for part in parts:
         plain = np.stack([part["tp"], part["fp"]])
-        own = np.stack([part["tp2"], part["fp2"]]) if "tp2" in part else plain - start
-        part["tp2"], part["fp2"] = running = above + own
+        squares = np.stack([part["tp2"], part["fp2"]]) if "tp2" in part else plain - start
+        part["tp2"], part["fp2"] = running = above + squares
         above, start = running[:, -1:], plain[:, -1:]
-    found = thinned(curves.join(parts), "at", edges, ["precision"])
+    visible = thinned(curves.join(parts), "at", edges, ["precision"])
 
     def table(tp: Array, fp: Array) -> Array:
         return np.stack([tp, fp, tp[-1] - tp, fp[-1] - fp]).clip(0)
 
-    counts = Counts(*table(found["tp"], found["fp"]))
-    return found["at"].astype(float), counts, table(found["tp2"], found["fp2"])
+    counts = Counts(*table(visible["tp"], visible["fp"]))
+    return visible["at"].astype(float), counts, table(visible["tp2"], visible["fp2"])
 
 
 def threshold_traces(
@@ -90,14 +86,10 @@ def threshold_traces(
 ) -> dict[str, Trace]:
     """Each metric with its interval at each visible threshold, for independent rows."""
     thresholds, counts, squares = _tables(ranking, scale.edges)
-    cells, traces = np.stack(list(counts)), {}
+    traces = {}
     for name, metric in metrics.items():
-        statistic, own = Statistic(metric(counts)), _RESTS_ON[metric.name]
-        if confidence is not None:
-            statistic.size = ratio_or_zero(cells[own].sum(axis=0) ** 2, squares[own].sum(axis=0))
-            statistic.variance = (gradient(metric, counts) ** 2 * squares).sum(axis=0)
-        found = closed_form(metric, statistic, confidence or 0.95)
-        traces[name] = Trace(thresholds, found.value, found.low, found.high)
+        estimates = table_intervals(metric, counts, squares, confidence)
+        traces[name] = Trace(thresholds, estimates.value, estimates.low, estimates.high)
     return traces
 
 

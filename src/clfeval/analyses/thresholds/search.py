@@ -13,7 +13,7 @@ from clfeval.core.scores import ScoreKind, to_probabilities
 from clfeval.metrics.averages import class_average
 from clfeval.metrics.declaration import Metric, metric
 from clfeval.summaries.counts import Counts, without_residue
-from clfeval.summaries.rank_block import RankBlock, SingleRows
+from clfeval.summaries.rank_block import RankBlock
 from clfeval.summaries.ranking import Ranking
 
 # Values this close, relative to their size, differ only by rounding.
@@ -23,7 +23,7 @@ _ROUNDING = 1e-11
 @metric(better="lower", title="Cost per row", interval="wald", undefined="there are no rows")
 def cost(counts: Counts, *, tp: float = 0, fp: float = 0, fn: float = 0, tn: float = 0) -> Floats:
     """The mean cost of a row, given the cost of each outcome."""
-    paid = (cell * each for cell, each in zip(counts, (tp, fp, fn, tn), strict=True) if each)
+    paid = (cell * price for cell, price in zip(counts, (tp, fp, fn, tn), strict=True) if price)
     return ratio(sum(paid), counts.total)
 
 
@@ -46,19 +46,19 @@ def _settled(block: RankBlock) -> Counts:
     return Counts(counts.tp, counts.fp, fn, tn)
 
 
-def threshold_table(
+def threshold_points(
     ranking: Ranking, metrics: Sequence[Metric], kind: ScoreKind, at: Array | None = None
 ) -> Points:
     """The metrics at each distinct score, strictest first, or `at` the given thresholds."""
 
     def points(thresholds: Array, counts: Counts) -> Points:
-        found = {"threshold": thresholds}
-        for each in metrics:
-            if "risk" in each.parameters:
+        columns = {"threshold": thresholds}
+        for wanted in metrics:
+            if "risk" in wanted.parameters:
                 risk = to_probabilities(thresholds, kind).astype(np.float64, copy=False)
-                each = each.given(risk=np.where((risk >= 0) & (risk <= 1), risk, np.nan))
-            found[each.name] = value_of(each, counts)
-        return found
+                wanted = wanted.given(risk=np.where((risk >= 0) & (risk <= 1), risk, np.nan))
+            columns[wanted.name] = value_of(wanted, counts)
+        return columns
 
     if at is not None:
         return points(at, ranking.counts_at(at))
@@ -149,7 +149,7 @@ def _best_of(points: Best, scale: float) -> Best:
     first = tied.argmax(axis=-1, keepdims=True)
     tied &= points.fp <= at(points.fp, first) * (1 + _ROUNDING / 10)
     last = tied.shape[-1] - 1 - tied[..., ::-1].argmax(axis=-1, keepdims=True)
-    return Best(*(at(each, np.where(np.isnan(top), 0, last)) for each in points))
+    return Best(*(at(column, np.where(np.isnan(top), 0, last)) for column in points))
 
 
 def find_best(ranking: Ranking, goal: Goal) -> Best:
@@ -160,21 +160,23 @@ def find_best(ranking: Ranking, goal: Goal) -> Best:
             return None
         counts = _settled(block)
         merit = goal.merit(counts)
-        if type(block.cells) is not SingleRows:
+        if not block.is_full:
             merit = np.where(block.weight > 0, merit, np.nan)
         points = Best(merit, block.scores, np.array(False), *counts)
         return block.scores[:1].copy(), _best_of(points, goal.scale)
 
     tops, parts = zip(*filter(None, ranking.map(tally)), strict=True)
-    fn, tn = (np.asarray(each)[..., None] for each in (ranking.positives, ranking.negatives))
+    fn, tn = (np.asarray(column)[..., None] for column in (ranking.positives, ranking.negatives))
     none = Counts(np.zeros_like(fn), np.zeros_like(fn), fn, tn)
     top = np.broadcast_to(tops[0], fn.shape)
     opening = Best(goal.merit(none), top, np.ones(fn.shape, np.bool_), *none)
-    joined = Best(*(np.concatenate(each, axis=-1) for each in zip(opening, *parts, strict=True)))
-    return Best(*(each[..., 0] for each in _best_of(joined, goal.scale)))
+    joined = Best(
+        *(np.concatenate(column, axis=-1) for column in zip(opening, *parts, strict=True))
+    )
+    return Best(*(column[..., 0] for column in _best_of(joined, goal.scale)))
 
 
-def why_impossible(ranking: Ranking, goal: Goal) -> str:
+def impossibility_reason(ranking: Ranking, goal: Goal) -> str:
     """Which limit cannot be met, and how near any threshold comes."""
 
     def spelled(limits: Sequence[Limit]) -> str:
@@ -195,7 +197,7 @@ def why_impossible(ranking: Ranking, goal: Goal) -> str:
         return (
             f"no threshold has {spelled([*others, limit])}. The "
             f"{'highest' if limit.sign > 0 else 'lowest'} {limit.metric.name} within reach"
-            f"{f' with {spelled(others)}' * bool(others)} is {reachable + 0.0:g}"
+            f"{f' with {spelled(others)}' if others else ''} is {reachable + 0.0:g}"
         )
-    within = f" with {spelled(goal.limits)}" * bool(goal.limits)
+    within = f" with {spelled(goal.limits)}" if goal.limits else ""
     return f"{goal.metric.name} is undefined at every threshold{within}: {goal.metric.undefined}"

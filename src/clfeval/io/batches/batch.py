@@ -89,7 +89,9 @@ def _joined(columns: Sequence[Labels]) -> Labels:
     first = columns[0].classes
     if all(np.array_equal(first, each.classes) for each in columns):
         return Labels(np.concatenate([each.codes for each in columns]), first)
-    every = np.concatenate([each.classes.astype(object) for each in columns])
+    # Mixed types meet as objects, which no long integer is rounded in.
+    dtype = first.dtype if all(each.classes.dtype == first.dtype for each in columns) else object
+    every = np.concatenate([each.classes for each in columns], dtype=dtype)
     lookup, classes, _ = encode(every, Origin("One column"))
     starts = np.cumsum([0, *(len(each.classes) for each in columns)])
     codes = [gather(lookup[at:], each.codes) for at, each in zip(starts, columns, strict=False)]

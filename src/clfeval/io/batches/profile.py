@@ -1,6 +1,5 @@
 """The first pass: check each batch, and note all that decides how the whole is to be read."""
 
-import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -17,11 +16,9 @@ from clfeval.io.classes import MOST_CLASSES, name_labels
 from clfeval.io.frame import Frame
 from clfeval.io.origin import Column, Origin
 from clfeval.io.profile import Profile, profile_of
-from clfeval.io.reading import load_parts, segment_columns
+from clfeval.io.reading import load_parts
 from clfeval.io.request import Part, Parts, Request
-from clfeval.io.segments import MOST_SEGMENTS, read_segments
-
-_COUNTED = re.compile(r"in ([\d,]+) of ([\d,]+) rows,")
+from clfeval.io.segments import MOST_SEGMENTS, quantile_columns, read_segments
 
 
 class Where(NamedTuple):
@@ -33,6 +30,12 @@ class Where(NamedTuple):
 
     def locate(self, row: int) -> str:
         return f"at position {self.start + row:,} of {self.noun} {self.number:,}"
+
+
+class Fault(NamedTuple):
+    where: Where
+    message: str
+    needs_all_rows: bool = False
 
 
 class ValueCount(NamedTuple):
@@ -56,14 +59,14 @@ class BatchLayout:
     def columns(self) -> list[str]:
         parts, tables = self.parts, self.example.numbers
 
-        def named(own: Sequence[Part]) -> str:
-            return ", ".join(part.name for part in own if part.name) if len(own) > 1 else ""
+        def named(columns: Sequence[Part]) -> str:
+            return ", ".join(part.name for part in columns if part.name) if len(columns) > 1 else ""
 
         words = [f"truth[{named(parts.truth) or len(parts.truth)}]"]
-        for (name, own), table in zip(parts.scores.items(), tables, strict=False):
-            words.append(f"score {name}[{named(own) or table.size}]")
-        for name, own in parts.predictions.items():
-            words.append(f"prediction {name}[{named(own) or len(own)}]")
+        for (name, columns), table in zip(parts.scores.items(), tables, strict=False):
+            words.append(f"score {name}[{named(columns) or table.size}]")
+        for name, columns in parts.predictions.items():
+            words.append(f"prediction {name}[{named(columns) or len(columns)}]")
         return [*words, *(f"by {part.name or 'segment'}" for part in parts.by), *parts.single]
 
 
@@ -73,27 +76,27 @@ class BatchProfile:
 
     # None until a row is met.
     layout: BatchLayout | None = None
-    # For the truth and each column of predictions; and for each combination of `by`.
+    # For the truth and each column of predictions; and for each grouping, unless it has quantiles.
     labels: Sequence[ValueCounts] = ()
-    segments: ValueCounts = field(default_factory=dict)
+    segments: Sequence[ValueCounts] = ()
     profile: Profile = field(default_factory=Profile)
     dtypes: Sequence[np.dtype[Any]] = ()
     size: int = 0
     # The earliest error, which workers hand back so that no engine retries or rewords it.
-    fault: tuple[Where, str] | None = None
+    fault: Fault | None = None
 
     def __add__(self, other: "BatchProfile") -> "BatchProfile":
-        if faults := [each.fault for each in (self, other) if each.fault]:
+        if faults := [side.fault for side in (self, other) if side.fault]:
             return BatchProfile(fault=min(faults))
         if self.layout is None or other.layout is None:
             filled = other if self.layout is None else self
             return replace(filled, profile=self.profile + other.profile)
         if mismatch := _mismatch(self.layout, other.layout) or _rounded_integers(self, other):
-            return BatchProfile(fault=(Where(0), mismatch))
+            return BatchProfile(fault=Fault(Where(0), mismatch))
         return BatchProfile(
             self.layout,
-            list(map(_together, self.labels, other.labels)),
-            _together(self.segments, other.segments),
+            merge_counts(self.labels, other.labels),
+            merge_counts(self.segments, other.segments),
             self.profile + other.profile,
             list(map(np.promote_types, self.dtypes, other.dtypes)),
             self.size + other.size,
@@ -102,7 +105,9 @@ class BatchProfile:
     def checked(self) -> "BatchProfile":
         """Raise the fault, if there is one."""
         if self.fault:
-            raise InputError(self.fault[1])
+            error = InputError(self.fault.message)
+            error.needs_all_rows = self.fault.needs_all_rows
+            raise error
         return self
 
 
@@ -120,8 +125,8 @@ def _mismatch(one: BatchLayout, other: BatchLayout) -> str | None:
 
 def _rounded_integers(one: BatchProfile, other: BatchProfile) -> str | None:
     """Integers of one batch that the type which both batches share would not hold exactly."""
-    for survey, others in ((one, other.dtypes), (other, one.dtypes)):
-        models = zip(survey.profile.scores.items(), survey.dtypes, others, strict=False)
+    for profile, others in ((one, other.dtypes), (other, one.dtypes)):
+        models = zip(profile.profile.scores.items(), profile.dtypes, others, strict=False)
         for (name, scores), ours, theirs in models:
             as_floats = ours.kind in "iu" and np.promote_types(ours, theirs).kind == "f"
             if as_floats and max(-int(scores.low), int(scores.high)) > 2**53:
@@ -130,6 +135,10 @@ def _rounded_integers(one: BatchProfile, other: BatchProfile) -> str | None:
                     "another. Give every batch the same type"
                 )
     return None
+
+
+def merge_counts(ones: Sequence[ValueCounts], others: Sequence[ValueCounts]) -> list[ValueCounts]:
+    return list(map(_together, ones, others))
 
 
 def _together(one: ValueCounts, other: ValueCounts) -> ValueCounts:
@@ -150,33 +159,34 @@ def read_batch(
     try:
         return _read(request, frame, where)
     except InputError as error:
-        # Rows were counted in this batch alone.
-        message = _COUNTED.sub(r"in \1 of a batch of \2 rows,", str(error))
-        if where.noun and f" of {where.noun} " not in message:
+        message = str(error)
+        if where.noun and not error.located:
             message = f"In {where.noun} {where.number:,}: {message}"
-        return BatchProfile(fault=(where, message)), None
+        return BatchProfile(fault=Fault(where, message, error.needs_all_rows)), None
 
 
 def _read(request: Request, frame: Frame | None, where: Where) -> tuple[BatchProfile, Batch | None]:
     parts = load_parts(request, frame)
     if all(_is_empty(part.column.values) for part in parts.every()):
         return BatchProfile(), None
-    for part in parts.every() if where.noun else ():
-        part.column = Column(part.column.values, Origin(part.column.origin.name, where.locate))
+    for part in parts.every():
+        values, origin = part.column
+        locate = where.locate if where.noun else origin.locate
+        part.column = Column(values, Origin(origin.name, locate, is_batch=True))
     try:
         check_parts(parts, request, batch=True)
     except NoRowsLeft:
         return BatchProfile(profile=Profile(left_out=parts.left_out)), None
     batch = Batch.of(parts)
-    survey = BatchProfile(
+    profile = BatchProfile(
         layout=BatchLayout(refilled(parts), batch.take(np.zeros(1, np.intp))),
         labels=[_labels_seen(part, where) for part in parts.label_columns()],
-        segments=_segments_seen(parts, where),
+        segments=[] if quantile_columns(parts.by) else segment_counts(parts, where),
         profile=profile_of(parts, request),
-        dtypes=[each.dtype for each in batch.numbers],
+        dtypes=[table.dtype for table in batch.numbers],
         size=batch.size,
     )
-    return survey, batch
+    return profile, batch
 
 
 def _is_empty(values: Any) -> bool:
@@ -188,16 +198,16 @@ def _is_empty(values: Any) -> bool:
 def refilled(parts: Parts) -> Parts:
     """New parts of the same names, for other values."""
 
-    def blank(own: Sequence[Part]) -> list[Part]:
+    def blank(columns: Sequence[Part]) -> list[Part]:
         return [
             replace(part, column=Column(None, Origin(part.column.origin.name)), values=None)
-            for part in own
+            for part in columns
         ]
 
     return Parts(
         blank(parts.truth),
-        {name: blank(own) for name, own in parts.scores.items()},
-        {name: blank(own) for name, own in parts.predictions.items()},
+        {name: blank(columns) for name, columns in parts.scores.items()},
+        {name: blank(columns) for name, columns in parts.predictions.items()},
         blank(parts.by),
         dict(zip(parts.single, blank(list(parts.single.values())), strict=True)),
         grades=parts.grades,
@@ -210,10 +220,12 @@ def _labels_seen(part: Part, where: Where) -> ValueCounts:
     return _seen(codes, len(classes), lambda rows: classes[codes[rows]].tolist(), part, where)
 
 
-def _segments_seen(parts: Parts, where: Where) -> ValueCounts:
-    if not (by := parts.by):
-        return {}
-    codes, names = read_segments(segment_columns(parts), plausible=False)
+def segment_counts(parts: Parts, where: Where) -> list[ValueCounts]:
+    return [_segments_seen(columns, where) for columns in parts.groupings()]
+
+
+def _segments_seen(by: Sequence[Part], where: Where) -> ValueCounts:
+    codes, names = read_segments(by, plausible=False)
 
     def values(rows: Array) -> list[Any]:
         columns = (part.values.classes[part.values.codes[rows]].tolist() for part in by)
@@ -227,11 +239,11 @@ def _seen(
 ) -> ValueCounts:
     first = np.full(size, len(codes))
     np.minimum.at(first, codes, np.arange(len(codes)))
-    found = zip(
+    entries = zip(
         values(first), first.tolist(), totals(codes, len(codes), size).tolist(), strict=True
     )
     locate = part.column.origin.locate
     return {
         value: ValueCount((where.number, where.start + row), locate(row), rows)
-        for value, row, rows in found
+        for value, row, rows in entries
     }

@@ -1,34 +1,36 @@
 """The page: findings, then sections, through the templates."""
 
-import re
+import math
 from functools import cache
-from typing import TYPE_CHECKING, Any
 
 import jinja2
 
-from clfeval import __version__
-from clfeval.analyses.estimate import format_number
-from clfeval.analyses.evidence import first_metric
-from clfeval.analyses.thresholds.slider import SHOWN
+from clfeval.charts.layout import WIDTH, lay_out
+from clfeval.charts.matplotlib_renderer import to_svg
 from clfeval.core.escaping import printable
-from clfeval.report.findings import findings
-from clfeval.report.html.blocks import Heading
-from clfeval.report.html.sections import sections
-from clfeval.report.html.tables import in_panels, width_class
-from clfeval.report.summary import cell, how_it_was_taken, what_was_read
+from clfeval.core.version import VERSION
+from clfeval.report.blocks import Block, Cell, Heading, Table
+from clfeval.report.document import Document
 
-if TYPE_CHECKING:
-    from clfeval.api.evaluation import Evaluation
+# A printed page has room for this many columns of intervals, or one more at a pinch.
+_MOST_COLUMNS = 4
 
-_TILES = (
-    "roc_auc roc_auc_macro",
-    "average_precision average_precision_macro",
-    "brier ks",
-    "accuracy",
-    "f1 f1_macro",
-)
-_MOST_TILES = 4
-_BRACKETED = re.compile(r"(.*?)( \[[-\d.,e+inf/a ]+\])?", re.DOTALL)
+
+def to_html(document: Document, title: str | None = None) -> str:
+    sections, overview = document.sections(), document.overview
+    titles = {section.topic: section.title for section in sections}
+    for section in sections:
+        titles |= {block.topic: block.text for block in section.blocks if type(block) is Heading}
+    return _template().render(
+        title="Classifier evaluation" if title is None else title,
+        opening=overview.opening(),
+        tiles=overview.tiles(),
+        findings=document.findings(),
+        notes=overview.notes(),
+        sections=sections,
+        titles=titles,
+        version=VERSION,
+    )
 
 
 @cache
@@ -42,57 +44,53 @@ def _template() -> jinja2.Template:
         finalize=_visible,
     )
     environment.filters |= {
-        "kind": lambda block: type(block).__name__.lower(),
-        "parted": _parted,
-        "panels": in_panels,
-        "width_class": width_class,
+        "kind": _kind,
+        "as_cell": _as_cell,
+        "panels": _in_panels,
+        "width_class": _width_class,
+        "svg": to_svg,
+        "is_wide": lambda chart: lay_out(chart).width > 1.25 * WIDTH,
     }
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     return environment.get_template("report.html")
 
 
-def to_html(ev: "Evaluation", title: str | None = None) -> str:
-    found = sections(ev)
-    headings = [block for section in found for block in section.blocks if type(block) is Heading]
-    return _template().render(
-        title="Classifier evaluation" if title is None else title,
-        opening=[what_was_read(ev), how_it_was_taken(ev)],
-        tiles=_tiles(ev),
-        findings=findings(ev),
-        notes=ev.notes,
-        sections=found,
-        titles={each.topic: each.title for each in found} | {h.topic: h.text for h in headings},
-        slider_metrics=SHOWN,
-        version=__version__,
-    )
+def _kind(block: Block) -> str:
+    """The name of the macro that renders it."""
+    return "table" if isinstance(block, Table) else type(block).__name__.lower()
 
 
-def _visible(value: Any) -> Any:
+def _as_cell(cell: str | Cell) -> Cell:
+    return cell if isinstance(cell, Cell) else Cell(cell)
+
+
+def _visible(value: object) -> object:
     """A control character in a label could reorder the text around it."""
     return printable(value.replace("\n", " ")) if type(value) is str else value
 
 
-def _parted(text: str) -> tuple[str, str]:
-    """A cell's value, and its interval if it has one."""
-    found = _BRACKETED.fullmatch(text)
-    assert found is not None
-    return found[1], found[2] or ""
-
-
-def _tiles(ev: "Evaluation") -> list[dict[str, Any]]:
-    """The few figures that most readers come for."""
-    models = ev.models if len(ev.models) <= 3 else [ev.baseline]
-    usual = _TILES if ev.settings.metrics is None else [each.name for each in ev.figures.chosen]
-    metrics = list(filter(None, (first_metric(ev, names, ev.baseline) for names in usual)))
+def _in_panels(table: Table) -> list[Table]:
+    """A table too wide for a printed page, as several with the same first column."""
+    intervals = (sum(bool(_as_cell(cell).interval) for cell in row) for row in table.rows)
+    if max(intervals, default=0) <= _MOST_COLUMNS + 1:
+        return [table]
+    columns = len(table.header) - 1
+    step = math.ceil(columns / math.ceil(columns / _MOST_COLUMNS))
     return [
-        {
-            "title": metric.title,
-            "values": [
-                (name * (len(ev.models) > 1), cell(ev, metric, model=name))
-                for name in models
-                if ev.figures.has(metric, ev.models.index(name))
-            ],
-            "trivial": format_number(ev.trivial(metric)),
-        }
-        for metric in metrics[:_MOST_TILES]
+        Table(
+            [table.header[0], *table.header[start : start + step]],
+            [[row[0], *row[start : start + step]] for row in table.rows],
+        )
+        for start in range(1, columns + 1, step)
     ]
+
+
+def _width_class(table: Table) -> str:
+    """`half` fits a column, `wide` the page, and `stacked` only with intervals under values."""
+    letters = 0
+    for column, title in enumerate(table.header):
+        longest = max((len(str(row[column])) for row in table.rows if column < len(row)), default=0)
+        # Headings and names may wrap; numbers may not.
+        word = max(map(len, title.split()), default=0)
+        letters += 3 + max(word, longest if column else min(longest, 18))
+    return "half" if letters <= 64 else "wide" if letters <= 105 else "stacked"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clfeval.core.arrays import Array, ratio
+from clfeval.core.arrays import Array, ratio_or_zero
 from clfeval.core.errors import InputError, option
 from clfeval.summaries.bins import bin_of, uniform_edges
 from clfeval.summaries.fits.pools import Pools, pool
@@ -26,7 +26,7 @@ def uniform_bins(ranking: Ranking, bins: int) -> Pools:
 
     def describe(block: RankBlock) -> tuple[Array, Array]:
         chance = block.probabilities
-        if chance.ndim == 1:
+        if chance.ndim == 1 and len(chance):
             # Most blocks of a long ranking lie within one bin.
             first, last = bin_of(chance[[0, -1]], edges)
             if first == last:
@@ -36,13 +36,16 @@ def uniform_bins(ranking: Ranking, bins: int) -> Pools:
     return pool(ranking, describe)
 
 
+def equal_weight_bin(block: RankBlock, bins: int) -> Array:
+    """Each cell's bin, from 0 at the best score. A tie goes whole to where its middle falls."""
+    middle = block.flagged - block.weight / 2
+    middle = ratio_or_zero(middle, block.positives + block.negatives)
+    middle *= bins
+    # Rounding in a sum of weights must not move a row that lies on the line between two bins.
+    middle += 1e-9
+    return np.asarray(np.minimum(middle.astype(np.int32), bins - 1))
+
+
 def quantile_bins(ranking: Ranking, bins: int) -> Pools:
-    """Bins of equal weight. A tie is never split: it goes where its middle falls."""
-
-    def describe(block: RankBlock) -> tuple[Array, Array]:
-        middle = block.flagged - block.weight / 2
-        # The margin keeps rounding from choosing between two bins.
-        middle *= ratio(bins * (1 - 1e-12), block.positives + block.negatives)
-        return np.floor(middle, out=middle), block.probabilities
-
-    return pool(ranking, describe)
+    """Bins of equal weight."""
+    return pool(ranking, lambda block: (equal_weight_bin(block, bins), block.probabilities))

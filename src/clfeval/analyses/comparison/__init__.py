@@ -1,0 +1,1 @@
+"""Each model against the baseline, on the same rows."""

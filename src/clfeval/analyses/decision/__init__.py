@@ -1,0 +1,1 @@
+"""Decision curves: net benefit at each risk."""

@@ -1,0 +1,1 @@
+"""Predicted labels: confusion matrices, the commonest errors and each class."""

@@ -1,0 +1,1 @@
+"""Results by segment, and the gaps between segments."""

@@ -1,0 +1,1 @@
+"""How far scores have moved from those of a reference."""

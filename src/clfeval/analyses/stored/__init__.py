@@ -1,0 +1,1 @@
+"""A JSON result as an evaluation without its rows."""
