@@ -85,6 +85,11 @@ def calls(rows: int, rng: np.random.Generator) -> dict[str, Job]:
     add("`to_json`", lambda: _usual(truth, score), lambda ev: ev.to_json())
     add("`intervals='none'`", lambda: _usual(truth, score), intervals="none")
     add("`metrics='auc'`", lambda: sk.roc_auc_score(truth, score), metrics="auc")
+    found["One metric from a default `evaluate()`"] = Job(
+        lambda: ours()["auc"],
+        {"the same with `metrics=`": lambda: ours(metrics="auc")["auc"]},
+        0.67,
+    )
     add("`weight`", lambda: _usual(truth, score, weight), weight=weight)
     add("`count`", lambda: _usual(truth, score, count), count=count)
     add("`cluster`", lambda: _usual(truth, score), cluster=cluster)
@@ -164,7 +169,7 @@ def calls(rows: int, rng: np.random.Generator) -> dict[str, Job]:
         accumulator = clfeval.Accumulator()
         for at in np.array_split(np.arange(rows), max(4, rows // 10_000)):
             accumulator.update(truth=truth[at], score=score[at])
-        return accumulator.result()
+        return accumulator.result().metrics()
 
     found["`Accumulator`"] = Job(streamed, lambda: _usual(truth, score))
 

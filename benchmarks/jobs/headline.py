@@ -44,9 +44,7 @@ def calls(rows: int, rng: np.random.Generator) -> dict[str, Job]:
         add("roc_auc_score", None, {rows: 8}, *many, task=task, multi_class="ovr")
     if rows == 100_000:
         found["Bootstrap AUC, 1,000 resamples"] = Job(
-            partial(
-                clfeval.evaluate, truth=truth, score=score, metrics="auc", intervals="bootstrap"
-            ),
+            lambda: clfeval.evaluate(truth=truth, score=score, intervals="bootstrap")["auc"],
             peers.bootstrap_auc(truth, score),
             15,
             comparable=False,
@@ -68,11 +66,17 @@ def calls(rows: int, rng: np.random.Generator) -> dict[str, Job]:
             task=", 10 classes",
         )
         found["Default `evaluate()`"] = Job(
-            lambda: clfeval.evaluate(truth=truth, score=score)["roc_auc"].value,
+            lambda: _every_metric(truth, score),
             {"scikit-learn's AUC alone": partial(sklearn.metrics.roc_auc_score, truth, score)},
             2,
         )
     return found
+
+
+def _every_metric(truth, score):
+    ev = clfeval.evaluate(truth=truth, score=score)
+    ev.metrics()
+    return ev["roc_auc"].value
 
 
 def _by_segment(frame):

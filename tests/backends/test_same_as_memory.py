@@ -140,7 +140,7 @@ def test_dropped_rows_are_counted(on_lazy):
     gap = pl.when(pl.col("site") > 3).then(pl.col("a"))
     parts = [part.with_columns(a=gap) for part in binary_parts()]
     found, expected = both(on_lazy, parts, truth="y", score="a", missing="drop", metrics=USUAL)
-    assert found.schema.dropped == np.count_nonzero(pl.concat(parts)["site"] <= 3) > 0
+    assert found._context.schema.dropped == np.count_nonzero(pl.concat(parts)["site"] <= 3) > 0
     same(found.metrics(), expected.metrics())
 
 
@@ -157,7 +157,7 @@ def test_one_segments_tables(on_lazy, shuffled):
 
 def test_a_ranges_blocks_become_longer_pieces(on_lazy, limits, monkeypatch):
     monkeypatch.setattr("clfeval.summaries.sorted_rows.BLOCK", 16)
-    limits(held=40, range=128, pieces=2)
+    limits(held=40, range=128, blocks=2)
     parts = binary_parts(decimals=None)
     found, expected = both(on_lazy, parts, truth="y", score=["a", "b"], metrics=RANKING)
     same(found.metrics(), expected.metrics())

@@ -157,6 +157,8 @@ class Oracle:
         if sample.has_probabilities:
             risk = sigmoid(cuts) if self.case.score_kind == "logit" else np.array(cuts, float)
         values = label_metrics(*cells, risk)
+        if at is not None and all(isinstance(cut, int) for cut in at):
+            cuts = np.array(at, object)  # NumPy would round the largest to floats.
         return {"threshold": cuts} | {name: values[name] for name in metrics}
 
     def threshold(self, model, segment, class_, folds, maximize=None, costs=None, at_least=None):
@@ -204,8 +206,7 @@ class Oracle:
             return sum(missed, np.zeros(len(ties.scores), int))
         if len(ties.scores) <= bands:
             return np.arange(len(ties.scores))
-        holds_middle = np.minimum(np.floor(_middles(ties) * bands + 1e-9), bands - 1)
-        return np.unique(holds_middle, return_inverse=True)[1]
+        return np.unique(_holds_middle(ties, bands), return_inverse=True)[1]
 
     def stability(self, bands, model, class_, reference=None, reference_segment=None):
         segments = [name for name in self.case.segments if name != reference_segment]
@@ -240,8 +241,7 @@ class Oracle:
         elif strategy == "uniform":
             bin_ = -uniform_bin(ties.scores, bins)
         else:
-            # A middle on the line between two bins goes to the riskier.
-            bin_ = np.floor(_middles(ties) * bins * (1 - 1e-12))
+            bin_ = _holds_middle(ties, bins)
         bin_ = np.unique(-bin_, return_inverse=True)[1]
         rows, positives = np.bincount(bin_, ties.mass), np.bincount(bin_, ties.pos)
         predicted = np.bincount(bin_, ties.mass * ties.scores) / rows
@@ -301,9 +301,10 @@ def _just_past(score, lower):
     return np.nextafter(score, score.dtype.type(-np.inf if lower else np.inf))
 
 
-def _middles(ties):
-    """The share of the weight that lies above the middle of each tie."""
-    return (ties.mass.cumsum() - ties.mass / 2) / ties.total
+def _holds_middle(ties, bands):
+    """The equally full band that holds each tie's middle; on the line, the less risky."""
+    middles = (ties.mass.cumsum() - ties.mass / 2) / ties.total
+    return np.minimum(np.floor(middles * bands + 1e-9), bands - 1)
 
 
 def _banded(ties, band):
