@@ -23,6 +23,17 @@ K stands for a whole number and R for a rate such as 0.05. With several classes,
 intervals, and [Which metric](choosing.md) when to use what."""
 # Public in Python, but only for clfeval's own use.
 INTERNAL = {"self", "origin", "fit_dataset", "column_order"}
+INTERNAL_MEMBERS = {
+    "Ranking.of",
+    "Ranking.clustered",
+    "Ranking.map",
+    "Ranking.once",
+    "Ranking.add_up",
+    "Ranking.sum_below",
+    "Ranking.whole",
+    "Ranking.counts_at",
+    "Rows.part",
+}
 # Users get these from a call, and never construct them.
 RESULT_CLASSES = {
     "Evaluation",
@@ -126,7 +137,7 @@ def members(owner):
     """A class's public methods and properties, with those that it inherits from clfeval's."""
     classes = owner.target.__mro__ if inspect.isclass(owner.target) else ()
     for name in dict.fromkeys(name for base in classes for name in vars(base)):
-        if name.startswith("_") or name in INTERNAL:
+        if name.startswith("_") or name in INTERNAL or f"{owner.name}.{name}" in INTERNAL_MEMBERS:
             continue
         declared = inspect.getattr_static(owner.target, name)
         # A property, functools' cached one, or clfeval's.

@@ -35,10 +35,42 @@ _FIRST_POOLING = 250_000
 
 
 class Accumulator:
-    """Collects batches, and gives what `evaluate()` would give on all their rows.
+    """Collects batches, and gives what `evaluate` would give on all their rows.
 
-    It takes the keywords of `evaluate()`, but for those about files. Those that name columns
-    may be given here, once, or to each `update`. It can be pickled, and merged with others.
+    It takes the keywords of `evaluate`, except those about files. Those that name columns may be
+    given here, once, or to each `update`. It can be pickled, and merged with others.
+
+    Parameters
+    ----------
+    truth, score, class_scores, prediction : str, list of str or dict, optional
+        The columns of the true labels and of the models' outputs, as in `evaluate`.
+    classes, positive : optional
+        The classes in order, and the positive label, as in `evaluate`.
+    threshold, direction, score_kind, grades : optional
+        How the scores are read, as in `evaluate`.
+    weight, count, cluster : str, optional
+        The columns of sampling weights, row counts and clusters, as in `evaluate`.
+    by, by_each : str or list of str, optional
+        The columns that make the segments, as in `evaluate`.
+    baseline, metrics : optional
+        The model to compare with, and the metrics to compute, as in `evaluate`.
+    intervals, confidence, resamples, seed : optional
+        How intervals are computed, as in `evaluate`.
+    beta, max_fpr, calibration_bins : optional
+        The parameters of metrics, as in `evaluate`.
+    missing, ignore : optional
+        Which rows are left out, as in `evaluate`.
+    label_separator, fold_case, date_format : optional
+        How labels and dates are written, as in `evaluate`.
+
+    Examples
+    --------
+    >>> from clfeval import Accumulator
+    >>> accumulator = Accumulator()
+    >>> for truth, score in [([0, 1], [0.1, 0.4]), ([0, 1], [0.6, 0.9])]:
+    ...     accumulator = accumulator.update(truth=truth, score=score)
+    >>> accumulator.result()["roc_auc"].value
+    0.75
     """
 
     def __init__(
@@ -105,7 +137,32 @@ class Accumulator:
     ) -> Self:
         """Add a batch: arrays by keyword, or a dataframe and the names of its columns.
 
-        The values are copied. A batch that is refused leaves the accumulator as it was.
+        The values are copied. A batch that is refused leaves the accumulator as it was. A keyword
+        that is left out has the value that the accumulator was made with.
+
+        Parameters
+        ----------
+        data : dataframe, optional
+            The batch. Without it, the other keywords are arrays.
+        truth, score, class_scores, prediction : str, list of str, array-like or dict, optional
+            The true labels and the models' outputs, as in `evaluate`.
+        weight, count, cluster : str or array-like, optional
+            Sampling weights, row counts and clusters, as in `evaluate`.
+        by, by_each : str, list of str, array-like or dict, optional
+            The segments, as in `evaluate`.
+
+        Returns
+        -------
+        Accumulator
+            This accumulator.
+
+        Examples
+        --------
+        >>> import polars as pl
+        >>> from clfeval import Accumulator
+        >>> accumulator = Accumulator(truth="label", score="risk")
+        >>> accumulator.update(pl.DataFrame({"label": [0, 1], "risk": [0.1, 0.4]}))
+        <Accumulator of 2 rows>
         """
         given = locals()
         options = self._options | {
@@ -118,7 +175,26 @@ class Accumulator:
         return self._add(seen, [] if batch is None else [batch], 1, as_pandas)
 
     def merge(self, other: "Accumulator") -> Self:
-        """Add the rows of another accumulator, which is left as it is."""
+        """Add the rows of another accumulator.
+
+        Parameters
+        ----------
+        other : Accumulator
+            One that reads its rows with the same options. It is left as it is.
+
+        Returns
+        -------
+        Accumulator
+            This accumulator.
+
+        Examples
+        --------
+        >>> from clfeval import Accumulator
+        >>> first = Accumulator().update(truth=[0, 1], score=[0.1, 0.4])
+        >>> second = Accumulator().update(truth=[0, 1], score=[0.6, 0.9])
+        >>> first.merge(second)
+        <Accumulator of 4 rows>
+        """
         if not isinstance(other, Accumulator):
             raise InputError(f"merge takes another Accumulator, not a {type(other).__name__}")
         theirs = vars(other._request)
@@ -131,7 +207,20 @@ class Accumulator:
         return self._add(other._seen, other._batches, other._updates, other._as_pandas)
 
     def result(self) -> Evaluation:
-        """The evaluation of all the rows so far. More can be added afterward."""
+        """Evaluate all the rows so far. More can be added afterward.
+
+        Returns
+        -------
+        Evaluation
+            The same as `evaluate` would give on those rows.
+
+        Examples
+        --------
+        >>> from clfeval import Accumulator
+        >>> accumulator = Accumulator().update(truth=[0, 1, 1, 0], prediction=[0, 1, 0, 0])
+        >>> accumulator.result()["accuracy"].value
+        0.75
+        """
         rows = Batch.join(self._batches) if self._batches else None
         encoder = BatchEncoder(
             self._request, self._seen, None, lambda work, combine: work(cast(Batch, rows))

@@ -69,47 +69,119 @@ def evaluate(
 ) -> Evaluation:
     """Evaluate one or several models from their predictions.
 
-    data: a path or a dataframe, which may be a Dask or Spark one or a Polars lazy frame. The other
-        keywords then name its columns; without it, they are arrays.
-    truth: true labels. Several 0/1 columns make the task multilabel.
-    score: the positive class's score, a column per model; or a 2-D array or list column of class
+    Parameters
+    ----------
+    data : path or dataframe, optional
+        It may be a Dask or Spark dataframe, or a Polars lazy frame. The other keywords then name
+        its columns. Without it, they are arrays.
+    truth : str, list of str or array-like
+        The true labels. Several 0/1 columns make the task multilabel.
+    score : str, list of str, array-like or dict, optional
+        The positive class's score, a column per model. A 2-D array or a list column holds class
         scores. A dict names the models.
-    class_scores: a column per class, by name or glob, matched to the labels by name. A dict names
-        several models.
-    prediction: predicted labels. Label metrics use them if given, and otherwise the threshold or
-        the best-scored class.
-    classes: the classes and their order, where names do not give them.
-    positive: the positive label. It is known for 0/1, -1/1, true/false and yes/no.
-    threshold: scores at it or beyond are positive. By default 0.5 for probabilities, 0 for logits
-        and none for other scores. A dict gives one per model or label.
-    direction: whether `higher` or `lower` scores mean positive.
-    score_kind: `probability`, `logit`, `rank`, or `confidence` for the probability of the predicted
-        label. By default scores within 0 to 1 are probabilities.
-    grades: the values of a text score, lowest first. An ordered categorical needs none.
-    weight: sampling weights. Intervals do not change with their scale.
-    count: how many rows each row stands for.
-    by: segments. Several columns are crossed; `opened:month` groups dates by day, week, month,
-        quarter or year. `age:30,45,60`, `age:quartile`, `:quintile` and `:decile` band a number.
-    by_each: groupings side by side, where `by` crosses them. Segments are named `region=north`.
-    cluster: rows that are not independent share a value.
-    baseline: the model that others are compared with; by default the first.
-    metrics: compute just these: names, or your own from `clfeval.metric`.
-    intervals: `auto`, `bootstrap` (percentile), `bca` or `none`.
-    confidence: the intervals' level.
-    resamples: how many times the bootstrap resamples.
-    seed: for the bootstrap and for folds.
-    beta: for `fbeta`.
-    max_fpr: for `partial_auc`.
-    calibration_bins: for `ece`, `mce` and the reliability table.
-    missing: `error` or `drop`, for gaps and for predictions without truth.
-    ignore: true labels whose rows are left out and counted, such as -100 or 255.
-    label_separator: cells hold several labels, as in `joy, love`. An empty cell holds none.
-    fold_case: take labels that differ only in case as one.
-    truth_file: a second path or dataframe that holds the truth.
-    id: the columns to join `truth_file` by. Without them, rows are joined by position.
-    sheet: the sheet of a workbook.
-    truth_sheet: the sheet of `truth_file`.
-    date_format: how dates in `by` are written, such as `%d/%m/%Y`.
+    class_scores : str, list of str or dict, optional
+        A column per class, by name or glob. The columns are matched to the labels by name. A dict
+        names several models.
+    prediction : str, list of str, array-like or dict, optional
+        The predicted labels. Label metrics use them if they are given, and otherwise the threshold
+        or the best-scored class.
+    classes : list, optional
+        The classes and their order, where the columns' names do not give them.
+    positive : label, optional
+        The positive label. It is known for 0/1, -1/1, true/false and yes/no.
+    threshold : float, str, list, dict or ThresholdChoice, optional
+        Scores at it or beyond are positive. By default it is 0.5 for probabilities and 0 for
+        logits, and other scores have none. A dict gives one per model or label. A
+        `ThresholdChoice` comes from `Evaluation.threshold`.
+    direction : {"higher", "lower"} or dict, default "higher"
+        Which scores mean positive. A dict gives it by model name.
+    score_kind : {"probability", "logit", "rank", "confidence"} or dict, optional
+        What the scores are. A "confidence" is the probability of the predicted label. By default,
+        scores within 0 to 1 are probabilities. A dict gives it by model name.
+    grades : list or dict, optional
+        The values of a text score, lowest first. An ordered categorical needs none. A dict gives
+        them by model name.
+    weight : str or array-like, optional
+        Sampling weights. Intervals do not change with their scale.
+    count : str or array-like, optional
+        How many rows each row stands for.
+    by : str, list of str, array-like or dict, optional
+        The segments. Several columns are crossed. `"opened:month"` groups dates, by `day`, `week`,
+        `month`, `quarter` or `year`. `"age:30,45,60"` bands a number, as do `"age:quartile"`,
+        `"age:quintile"` and `"age:decile"`.
+    by_each : str, list of str or dict, optional
+        Groupings side by side, where `by` crosses them. Segments are named like `region=north`.
+        Give arrays in a dict, which names them.
+    cluster : str or array-like, optional
+        Rows that are not independent share a value, such as a patient's id.
+    baseline : str, optional
+        The model that the others are compared with. By default, the first.
+    metrics : str, Metric or list, optional
+        Compute only these. Give names, or your own from `clfeval.metric`.
+    intervals : {"auto", "bootstrap", "bca", "none"}, default "auto"
+        How intervals are computed. "auto" uses each metric's own method, "bootstrap" the
+        percentile bootstrap, and "bca" the bias-corrected and accelerated one.
+    confidence : float, default 0.95
+        The intervals' level.
+    resamples : int, default 1000
+        How many times the bootstrap resamples.
+    seed : int, default 0
+        The seed for the bootstrap and for folds.
+    beta : float, default 2.0
+        How many times as much recall counts as precision in `fbeta`.
+    max_fpr : float, default 0.1
+        The false positive rate at which `partial_auc` ends.
+    calibration_bins : int, default 10
+        The number of bins for `ece`, `mce` and the reliability table.
+    missing : {"error", "drop"}, default "error"
+        What to do with missing values, and with predictions that have no truth.
+    ignore : label or list, optional
+        True labels whose rows are left out and counted, such as -100 or 255.
+    label_separator : str, optional
+        What separates several labels in a cell, as in `joy, love`. An empty cell holds none.
+    fold_case : bool, default False
+        Take labels that differ only in case as one.
+    truth_file : path or dataframe, optional
+        A second table, which holds the truth.
+    id : str or list of str, optional
+        The columns to join `truth_file` by. Without them, rows are joined by position.
+    sheet : str, optional
+        The sheet to read, if `data` is a workbook.
+    truth_sheet : str, optional
+        The sheet to read, if `truth_file` is a workbook.
+    date_format : str, optional
+        How the dates in `by` are written, such as `"%d/%m/%Y"`.
+
+    Returns
+    -------
+    Evaluation
+        Print it for a summary, or index it by a metric's name.
+
+    Raises
+    ------
+    InputError
+        If the input cannot be evaluated. The message gives the cause and the remedy.
+
+    Examples
+    --------
+    From arrays:
+
+    >>> from clfeval import evaluate
+    >>> ev = evaluate(truth=[0, 0, 1, 1], score=[0.1, 0.6, 0.4, 0.9])
+    >>> ev["roc_auc"].value
+    0.75
+
+    From a file, with two models and segments:
+
+    >>> ev = evaluate(
+    ...     "examples/breast_cancer.csv",
+    ...     truth="diagnosis",
+    ...     positive="malignant",
+    ...     score=["logistic", "forest"],
+    ...     by="size",
+    ... )
+    >>> print(ev.get("roc_auc", model="logistic"))
+    0.938 (0.917 to 0.955)
     """
     options = dict(locals())
     request, settings = make_request(options), make_settings(options)

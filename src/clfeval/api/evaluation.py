@@ -60,8 +60,23 @@ from clfeval.report.result import Result
 class Evaluation:
     """How good one or several models are, on all rows and on each segment.
 
-    Without `model=`, a method that gives one model's result gives the baseline's. Each metric is
-    computed when it is first needed.
+    It comes from `evaluate`, `Accumulator.result` or `load`. Print it for a summary.
+    `ev["roc_auc"]` is short for `ev.get("roc_auc")`. Each metric is computed when it is first
+    needed. Without `model`, a method that gives one model's result gives the baseline's.
+
+    Tables are pandas dataframes if pandas went in, and otherwise Polars ones. In a table,
+    `segment` is null for all rows, and `class` is null for a result that is not of one class
+    among several. With weights, columns that count rows hold sums of weights.
+
+    Examples
+    --------
+    >>> from clfeval import evaluate
+    >>> path, models = "examples/breast_cancer.csv", ["logistic", "forest"]
+    >>> ev = evaluate(path, truth="diagnosis", positive="malignant", score=models, by="size")
+    >>> ev.task, ev.rows, ev.models, ev.segments
+    ('binary', 569, ['logistic', 'forest'], ['large', 'small'])
+    >>> print(ev["roc_auc"])
+    0.938 (0.917 to 0.955)
     """
 
     def __init__(
@@ -134,20 +149,95 @@ class Evaluation:
         segment: Segment | None = None,
         class_: Label | None = None,
     ) -> Estimate:
-        """One value with its interval."""
+        """Give one value with its interval.
+
+        Parameters
+        ----------
+        metric : str or Metric
+            A metric's name, or your own from `clfeval.metric`.
+        model : str, optional
+            The model's name. By default, the baseline.
+        segment : str or tuple, optional
+            Use only this segment's rows. A tuple holds a value for each column of `by`.
+        class_ : label, optional
+            The class, for a metric that has a value for each.
+
+        Returns
+        -------
+        Estimate
+            The `value`, with its interval from `low` to `high`.
+
+        Examples
+        --------
+        >>> from clfeval import evaluate
+        >>> path, models = "examples/breast_cancer.csv", ["logistic", "forest"]
+        >>> ev = evaluate(path, truth="diagnosis", positive="malignant", score=models, by="size")
+        >>> print(ev.get("recall", model="forest", segment="large"))
+        0.839 (0.778 to 0.885)
+        """
         context, schema = self._context, self._context.schema
         (declared,) = context.store.named(metric)
         name = None if segment is None else segment_name(schema, segment)
         return context.estimate(declared, context.model(model), name, class_number(schema, class_))
 
     def metrics(self, metrics: MetricNames = None) -> DataFrame:
-        """A row for each model, segment, metric and class."""
+        """Give a table of the metrics with their intervals.
+
+        Parameters
+        ----------
+        metrics : str, Metric or list, optional
+            Only these. By default, all the evaluation's metrics.
+
+        Returns
+        -------
+        DataFrame
+            A row for each model, segment, metric and class.
+
+            - `model`, `segment`, `class`, `metric`: what the row describes.
+            - `value`: the metric's value, or NaN if it is undefined.
+            - `low`, `high`, `std_error`: its interval and standard error.
+            - `method`, `note`: how the interval was computed, and any caveat.
+
+        Examples
+        --------
+        >>> from clfeval import evaluate
+        >>> path = "examples/breast_cancer.csv"
+        >>> ev = evaluate(path, truth="diagnosis", positive="malignant", score="logistic")
+        >>> ev.metrics(["roc_auc", "recall"])["value"].round(3).to_list()
+        [0.938, 0.774]
+        """
         return self._output(metric_table(self._context, metrics))
 
     def compare(self, metrics: MetricNames = None, *, baseline: str | None = None) -> DataFrame:
-        """Each model minus the baseline on the same rows, with an interval and a p-value.
+        """Compare each model with the baseline on the same rows.
 
-        `p_holm` is adjusted for the number of challengers.
+        Parameters
+        ----------
+        metrics : str, Metric or list, optional
+            The metrics to compare. By default, the main ones, or those given to `evaluate`.
+        baseline : str, optional
+            The model to compare with. By default, the evaluation's baseline.
+
+        Returns
+        -------
+        DataFrame
+            A row for each challenger, segment, metric and class.
+
+            - `model`, `baseline`, `segment`, `class`, `metric`: what the row describes.
+            - `difference`: the model's value minus the baseline's.
+            - `low`, `high`, `std_error`: its interval and standard error.
+            - `p_value`: for the hypothesis of no difference.
+            - `p_holm`: the same, adjusted for the number of challengers.
+            - `method`, `note`: how the interval was computed, and any caveat.
+
+        Examples
+        --------
+        >>> from clfeval import evaluate
+        >>> path, models = "examples/breast_cancer.csv", ["logistic", "forest"]
+        >>> ev = evaluate(path, truth="diagnosis", positive="malignant", score=models, by="size")
+        >>> row = ev.compare("roc_auc").row(0, named=True)
+        >>> row["model"], round(row["difference"], 3), round(row["p_value"], 2)
+        ('forest', 0.007, 0.13)
         """
         return self._output(comparison_table(self._context, metrics, self._context.model(baseline)))
 
@@ -158,15 +248,64 @@ class Evaluation:
         reference: Segment | None = None,
         scale: Scale = "difference",
     ) -> DataFrame:
-        """Each segment against all other rows, or against a `reference` segment of its grouping.
+        """Compare each segment with all other rows, or with a reference segment.
 
-        `p_holm` is adjusted for the number of segments in the grouping. With `scale="ratio"`, the
-        column `ratio` takes the place of `gap`.
+        Parameters
+        ----------
+        metrics : str, Metric or list, optional
+            The metrics to compare. By default, the main ones, or those given to `evaluate`.
+        reference : str or tuple, optional
+            The segment to compare with. The table then holds only the segments of its grouping.
+        scale : {"difference", "ratio"}, default "difference"
+            Whether to subtract or to divide.
+
+        Returns
+        -------
+        DataFrame
+            A row for each model, segment, metric and class.
+
+            - `model`, `segment`, `class`, `metric`: what the row describes.
+            - `gap`: the segment's value minus that of the other rows or of the reference. With
+              `scale="ratio"`, the column `ratio` takes its place.
+            - `low`, `high`, `std_error`: its interval and standard error.
+            - `p_value`: for the hypothesis of no gap.
+            - `p_holm`: the same, adjusted for the number of segments in the grouping.
+            - `method`, `note`: how the interval was computed, and any caveat.
+
+        Examples
+        --------
+        >>> from clfeval import evaluate
+        >>> path, models = "examples/breast_cancer.csv", ["logistic", "forest"]
+        >>> ev = evaluate(path, truth="diagnosis", positive="malignant", score=models, by="size")
+        >>> row = ev.gaps("brier").row(0, named=True)
+        >>> row["model"], row["segment"], round(row["gap"], 3)
+        ('logistic', 'large', 0.046)
         """
         return self._output(gap_table(self._context, metrics, None, reference, scale))
 
     def trivial(self, metric: str | Metric, *, class_: Label | None = None) -> float:
-        """The score of a model that gives every row the base rates and the commonest label."""
+        """Score a model that gives every row the base rates and the commonest label.
+
+        Parameters
+        ----------
+        metric : str or Metric
+            A metric's name, or your own from `clfeval.metric`.
+        class_ : label, optional
+            The class, for a metric that has a value for each.
+
+        Returns
+        -------
+        float
+            The value that a useful model should beat, or NaN if it is undefined.
+
+        Examples
+        --------
+        >>> from clfeval import evaluate
+        >>> path = "examples/breast_cancer.csv"
+        >>> ev = evaluate(path, truth="diagnosis", positive="malignant", score="logistic")
+        >>> round(ev.trivial("accuracy"), 3)
+        0.627
+        """
         (declared,) = self._context.store.named(metric)
         return self._context.trivial(declared, class_number(self._context.schema, class_))
 
@@ -178,9 +317,35 @@ class Evaluation:
         class_: Label | None = None,
         normalize: Normalize = None,
     ) -> DataFrame:
-        """The confusion matrix: a row per true class, a column per predicted one.
+        """Give the confusion matrix.
 
-        For a multilabel task without `class_`, a row per label with its four counts.
+        Parameters
+        ----------
+        model : str, optional
+            The model's name. By default, the baseline.
+        segment : str or tuple, optional
+            Use only this segment's rows.
+        class_ : label, optional
+            Give the two-by-two matrix of this class against the rest.
+        normalize : {"true", "pred", "all"}, optional
+            Give shares of each true class, of each predicted class or of all rows, not counts.
+
+        Returns
+        -------
+        DataFrame
+            A row for each true class, which is named in `truth`, and a column for each predicted
+            class. A multilabel task without `class_` has a row for each label, with the columns
+            `class`, `tp`, `fp`, `fn` and `tn`.
+
+        Examples
+        --------
+        >>> from clfeval import evaluate
+        >>> truth = ["cat", "cat", "dog", "dog", "fox"]
+        >>> ev = evaluate(truth=truth, prediction=["cat", "dog", "dog", "dog", "cat"])
+        >>> ev.confusion().columns
+        ['truth', 'cat', 'dog', 'fox']
+        >>> ev.confusion().rows()
+        [('cat', 1, 1, 0), ('dog', 0, 2, 0), ('fox', 1, 0, 0)]
         """
         return self._output(
             confusion_table(self._context.select(model, segment, class_), normalize)
@@ -189,14 +354,70 @@ class Evaluation:
     def confused_pairs(
         self, top: int = 10, *, model: str | None = None, segment: Segment | None = None
     ) -> DataFrame:
-        """The commonest errors: which class was taken for which, and how often."""
+        """Give the commonest errors of a multiclass task.
+
+        Parameters
+        ----------
+        top : int, default 10
+            The most pairs to give.
+        model : str, optional
+            The model's name. By default, the baseline.
+        segment : str or tuple, optional
+            Use only this segment's rows.
+
+        Returns
+        -------
+        DataFrame
+            A row for each pair of classes, commonest first.
+
+            - `truth`, `predicted`: which class was taken for which.
+            - `rows`: how often.
+            - `share_of_class`: those rows as a share of the true class.
+
+        Examples
+        --------
+        >>> from clfeval import evaluate
+        >>> truth = ["cat", "cat", "dog", "dog", "fox"]
+        >>> ev = evaluate(truth=truth, prediction=["cat", "dog", "dog", "dog", "cat"])
+        >>> ev.confused_pairs().rows()
+        [('cat', 'dog', 1, 0.5), ('fox', 'cat', 1, 1.0)]
+        """
         return self._output(confused_pair_table(self._context.select(model, segment), top))
 
     @needs_polars
     def worst_classes(
         self, metric: str | Metric = "f1", top: int = 10, *, model: str | None = None
     ) -> DataFrame:
-        """The classes that do worst on a metric, with their support."""
+        """Give the classes that do worst on a metric.
+
+        Parameters
+        ----------
+        metric : str or Metric, default "f1"
+            A metric that has a value for each class.
+        top : int, default 10
+            The most classes to give.
+        model : str, optional
+            The model's name. By default, the baseline.
+
+        Returns
+        -------
+        DataFrame
+            A row for each class, worst first.
+
+            - `model`, `class`, `metric`: what the row describes.
+            - `value`: the metric's value for the class.
+            - `low`, `high`, `std_error`: its interval and standard error.
+            - `method`, `note`: how the interval was computed, and any caveat.
+            - `support`: the rows that truly have the class.
+
+        Examples
+        --------
+        >>> from clfeval import evaluate
+        >>> truth = ["cat", "cat", "dog", "dog", "fox"]
+        >>> ev = evaluate(truth=truth, prediction=["cat", "dog", "dog", "dog", "cat"])
+        >>> ev.worst_classes("recall", top=2).select("class", "value").rows()
+        [('fox', 0.0), ('cat', 0.5)]
+        """
         return self._output(
             worst_class_table(self._context, metric, self._context.model(model), top)
         )
@@ -210,18 +431,65 @@ class Evaluation:
         segment: Segment | None = None,
         class_: Label | None = None,
     ) -> DataFrame:
-        """Every point of a curve: `roc`, `precision_recall`, `det`, `ks`, `gain` or `lift`.
+        """Give every point of a curve.
 
-        Without `model` or `class_`, the table holds every model's or class's curve.
+        Parameters
+        ----------
+        kind : {"roc", "precision_recall", "det", "ks", "gain", "lift"}, default "roc"
+            Which curve.
+        model : str, optional
+            Only this model. By default, every model that has scores.
+        segment : str or tuple, optional
+            Use only this segment's rows.
+        class_ : label, optional
+            Only this class, against the rest. By default, each of several classes.
+
+        Returns
+        -------
+        DataFrame
+            A row for each point, with `model`, `segment`, `class` and `threshold`. The other
+            columns depend on `kind`.
+
+            - "roc": `fpr` and `tpr`.
+            - "precision_recall": `recall` and `precision`.
+            - "det": `fpr` and `fnr`.
+            - "ks": `tpr`, `fpr` and the `gap` between them.
+            - "gain": `share_of_rows` and `share_of_positives`.
+            - "lift": `share_of_rows` and `lift`.
+
+        Examples
+        --------
+        >>> from clfeval import evaluate
+        >>> ev = evaluate(truth=[0, 0, 1, 1], score=[0.1, 0.6, 0.4, 0.9])
+        >>> ev.curve("roc").select("fpr", "tpr").rows()
+        [(0.0, 0.0), (0.0, 0.5), (0.5, 0.5), (0.5, 1.0), (1.0, 1.0)]
         """
         return self._output(curve_table(self._context.select_each(model, segment, class_), kind))
 
     def check(self, *rules: str | Sequence[str]) -> Checks:
-        """Test rules such as `roc_auc>=0.8`, `each:recall.low>=0.7` or `brier.difference.high<0`.
+        """Test the results against rules. An undefined value never passes.
 
-        A rule holds on all rows, or with `each:` on every segment, for every model and class
-        unless it names one: `recall[model=forest, class=cat]>=0.7`. An undefined value never
-        passes.
+        Parameters
+        ----------
+        *rules : str or list of str
+            Rules such as `"roc_auc>=0.8"`, `"each:recall.low>=0.7"` or `"brier.difference.high<0"`.
+            A rule holds on all rows, or with `each:` on every segment. It holds for every model and
+            class unless it names one, as in `"recall[model=forest, class=cat]>=0.7"`.
+
+        Returns
+        -------
+        Checks
+            Every outcome. It is true only if all of them passed.
+
+        Examples
+        --------
+        >>> from clfeval import evaluate
+        >>> path, models = "examples/breast_cancer.csv", ["logistic", "forest"]
+        >>> ev = evaluate(path, truth="diagnosis", positive="malignant", score=models, by="size")
+        >>> ev.check("roc_auc>=0.9")
+        pass  roc_auc>=0.9  model 'logistic': 0.9385
+        pass  roc_auc>=0.9  model 'forest': 0.9452
+        2 checks passed
         """
         groups = (given if isinstance(given, list | tuple) else [given] for given in rules)
         return check(self._context, [cast(str, rule) for group in groups for rule in group])
@@ -236,10 +504,36 @@ class Evaluation:
         metrics: MetricNames = None,
         at: Cuts | None = None,
     ) -> DataFrame:
-        """Every label metric and the queue rate with each distinct score as the threshold.
+        """Give every label metric with each distinct score as the threshold.
 
-        metrics: just these.
-        at: just these thresholds, in this order. A dict gives each model its own.
+        Parameters
+        ----------
+        model : str, optional
+            Only this model. By default, every model that has scores.
+        segment : str or tuple, optional
+            Use only this segment's rows.
+        class_ : label, optional
+            Only this class, against the rest. By default, each of several classes.
+        metrics : str, Metric or list, optional
+            Only these label metrics.
+        at : list or dict, optional
+            Only these thresholds, in this order. A dict gives each model its own.
+
+        Returns
+        -------
+        DataFrame
+            A row for each model, class and threshold, with `model`, `segment`, `class`,
+            `threshold` and a column for each metric. By default those are `tp`, `fp`, `fn`, `tn`,
+            the other label metrics, `queue_rate` (the share of rows flagged) and, for
+            probabilities, `net_benefit`.
+
+        Examples
+        --------
+        >>> from clfeval import evaluate
+        >>> ev = evaluate(truth=[0, 0, 1, 1], score=[0.1, 0.6, 0.4, 0.9])
+        >>> table = ev.thresholds(at=[0.3, 0.7])
+        >>> table.select("threshold", "recall", "queue_rate").rows()
+        [(0.3, 1.0, 0.75), (0.7, 0.5, 0.25)]
         """
         selections = self._context.select_each(model, segment, class_)
         return self._output(threshold_table(self._context, selections, metrics, at))
@@ -257,15 +551,47 @@ class Evaluation:
         segment: Segment | None = None,
         class_: Label | None = None,
     ) -> ThresholdChoice:
-        """The best threshold for a label metric or for costs; with several classes, one for each.
+        """Choose the best threshold for a label metric or for costs.
 
-        costs: of `tp`, `fp`, `fn` and `tn`, by default 0. Alone, they are minimised.
-        at_least, at_most: bounds on other metrics, such as `{"precision": 0.7}`.
-        folds: for cross-fitting; 0 for none.
-        model: by default the baseline. A list chooses for each of them that has scores.
+        Give `maximize`, `minimize` or `costs`. Of equally good thresholds, it takes the one with
+        the fewest false positives, and then the most true positives.
 
-        Of equally good thresholds, it takes the one with the fewest false positives, and then the
-        most true ones.
+        Parameters
+        ----------
+        maximize : str or Metric, optional
+            The label metric to make highest.
+        minimize : str or Metric, optional
+            The label metric to make lowest.
+        costs : dict, optional
+            The costs of `tp`, `fp`, `fn` and `tn`, each 0 by default. Without `maximize` or
+            `minimize`, the cost is minimised.
+        at_least, at_most : dict, optional
+            Bounds on other metrics, such as `{"precision": 0.7}`.
+        folds : int, default 5
+            The number of folds for cross-fitting, or 0 for none.
+        model : str or list of str, optional
+            By default, the baseline. A list chooses for each of its models that has scores.
+        segment : str or tuple, optional
+            Use only this segment's rows.
+        class_ : label, optional
+            Only this class. By default, each of several classes gets its own threshold.
+
+        Returns
+        -------
+        ThresholdChoice
+            The threshold's `value` and spread, and the metrics there, in-sample and cross-fitted.
+
+        Examples
+        --------
+        >>> from clfeval import evaluate
+        >>> path = "examples/breast_cancer.csv"
+        >>> ev = evaluate(path, truth="diagnosis", positive="malignant", score="logistic")
+        >>> round(ev.threshold("f1").value, 3)
+        0.542
+        >>> round(ev.threshold("recall", at_least={"precision": 0.9})["recall"], 3)
+        0.693
+        >>> round(ev.threshold(costs={"fp": 1, "fn": 5}).value, 3)
+        0.169
         """
         models = self.baseline if model is None else model
         selections = self._context.select_each(models, segment, class_)
@@ -281,9 +607,37 @@ class Evaluation:
         segment: Segment | None = None,
         class_: Label | None = None,
     ) -> DataFrame:
-        """The net benefit of treating from each risk on, beside treating all and none.
+        """Give the net benefit of treating from each risk on, beside treating all and none.
 
-        risks: probabilities; by default 0.01 to 0.99.
+        Parameters
+        ----------
+        risks : list of float, optional
+            Probabilities, from 0 to below 1. By default, 0.01 to 0.99.
+        model : str, optional
+            Only this model. By default, every model that has probabilities.
+        segment : str or tuple, optional
+            Use only this segment's rows.
+        class_ : label, optional
+            Only this class, against the rest. By default, each of several classes.
+
+        Returns
+        -------
+        DataFrame
+            A row for each model, class and risk.
+
+            - `model`, `segment`, `class`: what the row describes.
+            - `risk`: rows with this probability or more are treated.
+            - `net_benefit`, `low`, `high`: the model's net benefit, and its interval.
+            - `treat_all`, `treat_none`: the net benefit of treating every row, and no row.
+
+        Examples
+        --------
+        >>> from clfeval import evaluate
+        >>> path = "examples/breast_cancer.csv"
+        >>> ev = evaluate(path, truth="diagnosis", positive="malignant", score="logistic")
+        >>> row = ev.decision_curve([0.2]).row(0, named=True)
+        >>> round(row["net_benefit"], 3), round(row["treat_all"], 3)
+        (0.306, 0.216)
         """
         selections = with_probabilities(self._context.select_each(model, segment, class_))
         confidence = self._context.settings.intervals.level
@@ -300,11 +654,45 @@ class Evaluation:
         segment: Segment | None = None,
         class_: Label | None = None,
     ) -> DataFrame:
-        """A row for each band of scores, riskiest first. Tied scores stay in one band.
+        """Give the gains table: what each band of scores holds. Tied scores stay in one band.
 
-        bands: how many equally full bands.
-        edges: thresholds that part the bands, in place of that. A dict gives each model its own.
-        by_segment: also give each segment's own table.
+        Parameters
+        ----------
+        bands : int, default 10
+            How many equally full bands.
+        edges : list or dict, optional
+            Thresholds between the bands, in place of `bands`. A dict gives each model its own.
+        by_segment : bool, default False
+            Also give each segment's own table.
+        model : str, optional
+            Only this model. By default, every model that has scores.
+        segment : str or tuple, optional
+            Use only this segment's rows.
+        class_ : label, optional
+            Only this class, against the rest. By default, each of several classes.
+
+        Returns
+        -------
+        DataFrame
+            A row for each band, riskiest first.
+
+            - `model`, `segment`, `class`: what the row describes.
+            - `band`, `min_score`, `max_score`: the band's number from 1, and its scores.
+            - `rows`, `positives`, `negatives`: what the band holds.
+            - `rate`, `odds`: its positives over its rows, and over its negatives.
+            - `lift`: its rate over the base rate.
+            - `share_of_rows`, `share_of_positives`, `share_of_negatives`: the shares in this band
+              and those before it.
+            - `ks`: the gap between those shares of positives and of negatives.
+            - `cumulative_rate`, `cumulative_lift`: the rate and lift down to this band.
+
+        Examples
+        --------
+        >>> from clfeval import evaluate
+        >>> path = "examples/breast_cancer.csv"
+        >>> ev = evaluate(path, truth="diagnosis", positive="malignant", score="logistic")
+        >>> ev.gains(4).select("band", "rows", "positives").rows()
+        [(1, 142, 130), (2, 142, 65), (3, 143, 16), (4, 142, 1)]
         """
         selections = self._context.select_each(model, segment, class_)
         return self._output(gains_table(selections, bands, edges, by_segment))
@@ -319,11 +707,46 @@ class Evaluation:
         segment: Segment | None = None,
         class_: Label | None = None,
     ) -> DataFrame:
-        """For each rating grade, then all together: are there more defaults than predicted?
+        """Test whether each rating grade has more defaults than predicted.
 
-        The grades are `bands` or `edges` of the probabilities, as in `gains`. Without those they
-        are the segments of `by`, or else the distinct probabilities if there are at most 50, or
-        else deciles.
+        Without `bands` or `edges`, the grades are the segments of `by`. Without those, they are the
+        distinct probabilities if there are at most 50, and otherwise deciles.
+
+        Parameters
+        ----------
+        bands : int, optional
+            Make this many equally full grades of the probabilities, as in `gains`.
+        edges : list or dict, optional
+            The probabilities between the grades. A dict gives each model its own.
+        model : str, optional
+            Only this model. By default, every model that has probabilities.
+        segment : str or tuple, optional
+            Use only this segment's rows.
+        class_ : label, optional
+            Only this class, against the rest. By default, each of several classes.
+
+        Returns
+        -------
+        DataFrame
+            A row for each grade, and then one for all together, whose `grade` is null.
+
+            - `model`, `segment`, `class`: what the row describes.
+            - `grade`, `min_score`, `max_score`: the grade's name, and its probabilities.
+            - `rows`, `defaults`: its rows, and the positives among them.
+            - `default_rate`, `mean_probability`: the observed rate, and the predicted one.
+            - `effective_rows`: the sample size of the tests, allowing for weights and clusters.
+            - `jeffreys_p`, `binomial_p`: one-sided p-values. A small one means too many defaults.
+            - `note`: why a test is rough or absent.
+
+        Examples
+        --------
+        >>> from clfeval import evaluate
+        >>> ev = evaluate(truth=[1, 0, 1, 0], score=[0.1, 0.1, 0.02, 0.02], count=[20, 80, 2, 98])
+        >>> table = ev.backtest()
+        >>> table.select("grade", "default_rate").rows()
+        [('1', 0.2), ('2', 0.02), (None, 0.11)]
+        >>> table["binomial_p"].round(3).to_list()
+        [0.002, 0.597, 0.005]
         """
         selections = with_probabilities(self._context.select_each(model, segment, class_))
         return self._output(backtest_table(selections, bands, edges))
@@ -342,15 +765,58 @@ class Evaluation:
         segment: Segment | None = None,
         class_: Label | None = None,
     ) -> DataFrame:
-        """The population stability index of all rows and of each segment, on a reference's bands.
+        """Give the population stability index (PSI) of the scores, on a reference's bands.
 
-        reference: an array of scores; a dataframe or path with the same score columns; another
-            `Evaluation`; or the name of a segment.
-        reference_segment: the segment to compare with. Unlike `reference`, it is never taken for
-            a path.
-        bands, edges: how the reference is cut, as in `gains`.
-        per_band: a row for each band with its `term` of the `psi`; otherwise just the totals.
-        missing: for gaps in the reference.
+        Give either `reference` or `reference_segment`. All rows and each segment are compared with
+        it. If it is a segment, only the other segments of its grouping are.
+
+        Parameters
+        ----------
+        reference : array-like, dataframe, path, Evaluation or str, optional
+            An array of scores, a dataframe or file with the same score columns, another
+            evaluation, or the name of a segment.
+        reference_segment : str or tuple, optional
+            The segment to compare with. Unlike `reference`, it is never taken for a path.
+        bands : int, default 10
+            How many equally full bands the reference is cut into, as in `gains`.
+        edges : list or dict, optional
+            Thresholds between the bands, in place of `bands`. A dict gives each model its own.
+        per_band : bool, default True
+            Give a row for each band. Otherwise, give only the totals.
+        missing : {"error", "drop"}, default "error"
+            What to do with missing values in the reference.
+        model : str, optional
+            Only this model. By default, every model that has scores.
+        segment : str or tuple, optional
+            Use only this segment's rows.
+        class_ : label, optional
+            Only this class, against the rest. By default, each of several classes.
+
+        Returns
+        -------
+        DataFrame
+            A row for each model, segment, class and band.
+
+            - `model`, `segment`, `class`: what the row describes.
+            - `band`, `min_score`, `max_score`: the band's number, and the reference's scores in it.
+            - `reference_rows`, `rows`: the rows of the reference, and of this evaluation.
+            - `reference_share`, `share`: the same as shares.
+            - `term`: the band's part of the index.
+            - `psi`: the index, which is the sum of the terms.
+            - `note`: any caveat, such as an empty band.
+
+            With `per_band=False`, it has only `model`, `segment`, `class`, `reference_rows`,
+            `rows`, `psi` and `note`.
+
+        Examples
+        --------
+        >>> from clfeval import evaluate
+        >>> ev = evaluate(truth=[0, 0, 1, 1], score=[0.1, 0.6, 0.4, 0.9])
+        >>> table = ev.stability([0.1, 0.2, 0.3, 0.8], edges=[0.5])
+        >>> table.select("reference_share", "share").rows()
+        [(0.25, 0.5), (0.75, 0.5)]
+        >>> round(table["psi"][0], 3)
+        0.275
         """
         from clfeval.io.files.sources import source_files
 
@@ -382,14 +848,45 @@ class Evaluation:
         class_: Label | None = None,
         per_class: bool = False,
     ) -> DataFrame:
-        """The `observed` rate, with an interval, against the `predicted` probability.
+        """Give the observed rate of positives against the predicted probability.
 
-        kind: `bins`; `isotonic`, a row per block of the best rising fit; or `smooth`, a curve.
-        bins, strategy: how many bins, and whether equally wide (`uniform`) or full (`quantile`).
+        A multiclass task sets the best class's probability against being right, unless `class_` or
+        `per_class` is given.
 
-        Without `model`, the table holds every model that has probabilities. With several classes
-        it sets the best class's probability against being right, unless `class_` or `per_class`
-        is given.
+        Parameters
+        ----------
+        kind : {"bins", "isotonic", "smooth"}, default "bins"
+            A row for each bin, for each block of the best rising fit, or for each point of a curve.
+        bins : int, optional
+            How many bins. By default, the `calibration_bins` of `evaluate`.
+        strategy : {"uniform", "quantile"}, default "uniform"
+            Whether the bins are equally wide or equally full.
+        model : str, optional
+            Only this model. By default, every model that has probabilities.
+        segment : str or tuple, optional
+            Use only this segment's rows.
+        class_ : label, optional
+            Only this class, against the rest.
+        per_class : bool, default False
+            Give every class of a multiclass task, each against the rest.
+
+        Returns
+        -------
+        DataFrame
+            A row for each bin, block or point, lowest probabilities first.
+
+            - `model`, `segment`, `class`: what the row describes.
+            - `score_from`, `score_to`: the probabilities that it spans.
+            - `rows`, `positives`: what it holds.
+            - `predicted`: its mean probability.
+            - `observed`, `low`, `high`: its rate of positives, and that rate's interval.
+
+        Examples
+        --------
+        >>> from clfeval import evaluate
+        >>> ev = evaluate(truth=[0, 0, 1, 1], score=[0.1, 0.6, 0.4, 0.9])
+        >>> ev.calibration(bins=2).select("predicted", "observed").rows()
+        [(0.25, 0.5), (0.75, 0.5)]
         """
         subjects = calibration_subjects(self._context, model, segment, class_, per_class)
         tables = (reliability_table(self._context, one, kind, bins, strategy) for one in subjects)
@@ -404,20 +901,65 @@ class Evaluation:
         segment: Segment | None = None,
         folds: int = 5,
     ) -> "Evaluation":
-        """Would recalibration help? An evaluation of the model and of each method, cross-fitted.
+        """Find out whether recalibration would help.
 
-        Each row's probability comes from a calibrator fitted to the other folds, and clusters
-        stay whole. `methods` are by default `platt`, `isotonic` and, where the scores allow it,
-        `beta`.
+        Each row's probability comes from a calibrator fitted to the other folds. Clusters stay
+        whole.
+
+        Parameters
+        ----------
+        methods : str or list of str, optional
+            The calibrators to try. By default "platt", "isotonic" and, where the scores allow it,
+            "beta".
+        model : str, optional
+            The model's name. By default, the baseline.
+        segment : str or tuple, optional
+            Use only this segment's rows.
+        folds : int, default 5
+            The number of folds for cross-fitting.
+
+        Returns
+        -------
+        Evaluation
+            Of the model as `uncalibrated`, and of a model named after each method.
+
+        Examples
+        --------
+        >>> from clfeval import evaluate
+        >>> path = "examples/breast_cancer.csv"
+        >>> ev = evaluate(path, truth="diagnosis", positive="malignant", score="logistic")
+        >>> trial = ev.recalibration()
+        >>> trial.models
+        ['uncalibrated', 'platt', 'isotonic', 'beta']
+        >>> round(trial.get("brier", model="platt").value, 2)
+        0.1
         """
         context = recalibrated(self._context, self._context.select(model, segment), methods, folds)
         return Evaluation(context, as_pandas=self._as_pandas, input_paths=self._input_paths)
 
     def including(self, **results: object) -> "Evaluation":
-        """A copy whose JSON, summary, report and workbook also hold these results, by name.
+        """Make a copy whose JSON, summary, report and workbook also hold these results.
 
-        A result is anything that a method here returns, any other table, or numbers and text in
-        dicts and lists. Its name cannot be one of the JSON result's own keys.
+        Parameters
+        ----------
+        **results
+            The results, by name. A result is anything that a method here returns, any other table,
+            or numbers and text in dicts and lists. Its name cannot be one of the JSON result's own
+            keys.
+
+        Returns
+        -------
+        Evaluation
+            The copy. This evaluation is left as it is.
+
+        Examples
+        --------
+        >>> from clfeval import evaluate
+        >>> path = "examples/breast_cancer.csv"
+        >>> ev = evaluate(path, truth="diagnosis", positive="malignant", score="logistic")
+        >>> full = ev.including(cutoff=ev.threshold("f1"), release={"version": 3})
+        >>> list(full.included)
+        ['cutoff', 'release']
         """
         if taken := sorted(OWN_KEYS.intersection(results)):
             raise InputError(
@@ -437,7 +979,26 @@ class Evaluation:
 
     @needs_polars
     def to_json(self, path: AnyPath | None = None) -> str:
-        """The result as strict JSON, also written to `path` if there is one."""
+        """Give the result as strict JSON, which `load` opens again.
+
+        Parameters
+        ----------
+        path : str or path, optional
+            Also write it to this file, which cannot be one of the input files.
+
+        Returns
+        -------
+        str
+            The JSON.
+
+        Examples
+        --------
+        >>> import json
+        >>> from clfeval import evaluate
+        >>> ev = evaluate(truth=[0, 0, 1, 1], score=[0.1, 0.6, 0.4, 0.9])
+        >>> json.loads(ev.to_json())["rows"]
+        4
+        """
         self._check_output(path)
         if (stored := self._context.stored.get("entries")) is not None:
             added = {name: result.data() for name, result in self._included.items()}
@@ -448,13 +1009,53 @@ class Evaluation:
 
     @needs_polars
     def to_markdown(self, path: AnyPath | None = None) -> str:
-        """The summary as Markdown, also written to `path` if there is one."""
+        """Give the summary as Markdown.
+
+        Parameters
+        ----------
+        path : str or path, optional
+            Also write it to this file, which cannot be one of the input files.
+
+        Returns
+        -------
+        str
+            The Markdown.
+
+        Examples
+        --------
+        >>> from clfeval import evaluate
+        >>> path = "examples/breast_cancer.csv"
+        >>> ev = evaluate(path, truth="diagnosis", positive="malignant", score="logistic")
+        >>> "| Ranking | logistic |" in ev.to_markdown("summary.md")
+        True
+        """
         self._check_output(path)
         return _written(text.to_markdown(self._document().summary()), path)
 
     @needs_polars
     def to_html(self, path: AnyPath | None = None, title: str | None = None) -> str:
-        """The report as one offline page, also written to `path` if there is one."""
+        """Give the report as one page that needs no network.
+
+        Parameters
+        ----------
+        path : str or path, optional
+            Also write it to this file, which cannot be one of the input files.
+        title : str, optional
+            The page's title.
+
+        Returns
+        -------
+        str
+            The HTML.
+
+        Examples
+        --------
+        >>> from clfeval import evaluate
+        >>> ev = evaluate(truth=[0, 0, 1, 1], score=[0.1, 0.6, 0.4, 0.9])
+        >>> page = ev.to_html("report.html", title="Biopsy model")
+        >>> "<title>Biopsy model</title>" in page
+        True
+        """
         from clfeval.report.html.page import to_html
 
         self._check_output(path)
@@ -463,7 +1064,19 @@ class Evaluation:
 
     @needs_polars
     def to_excel(self, path: AnyPath) -> None:
-        """Write a workbook: a summary, and every table of the JSON result."""
+        """Write a workbook with a summary, and every table of the JSON result.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write. It cannot be one of the input files.
+
+        Examples
+        --------
+        >>> from clfeval import evaluate
+        >>> ev = evaluate(truth=[0, 0, 1, 1], score=[0.1, 0.6, 0.4, 0.9])
+        >>> ev.to_excel("result.xlsx")
+        """
         from clfeval.report.excel import to_excel
 
         self._check_output(path)
@@ -471,7 +1084,27 @@ class Evaluation:
 
     @needs_polars
     def to_plots(self, folder: AnyPath, format: Literal["png", "svg", "pdf"] = "png") -> list[Path]:
-        """Write every chart that applies as `png`, `svg` or `pdf`. Returns the files' paths."""
+        """Write every chart that applies, each to a file named after it.
+
+        Parameters
+        ----------
+        folder : str or path
+            Where to write them. It is made if it does not exist.
+        format : {"png", "svg", "pdf"}, default "png"
+            The files' format.
+
+        Returns
+        -------
+        list of Path
+            The files' paths.
+
+        Examples
+        --------
+        >>> from clfeval import evaluate
+        >>> ev = evaluate(truth=[0, 1, 1, 0], prediction=[0, 1, 0, 0])
+        >>> [path.name for path in ev.to_plots("charts", "svg")]
+        ['confusion.svg']
+        """
         return write_plots(self._context, folder, format, self._input_paths)
 
     def __repr__(self) -> str:

@@ -15,7 +15,32 @@ _REMEDY = "Give a file that to_json() or --json wrote"
 
 @needs_polars
 def load(path: str | os.PathLike[str]) -> Evaluation:
-    """Open a JSON result."""
+    """Open a JSON result.
+
+    Parameters
+    ----------
+    path : str or path
+        A file that `Evaluation.to_json` or the command's `--json` wrote.
+
+    Returns
+    -------
+    Evaluation
+        It has the stored metrics, comparisons and gaps, and can be checked and written again. The
+        file holds no rows, so whatever needs them, such as a curve, raises an `InputError`.
+
+    Raises
+    ------
+    InputError
+        If the file cannot be read, is not a result, is damaged or has an unknown format.
+
+    Examples
+    --------
+    >>> from clfeval import evaluate, load
+    >>> ev = evaluate(truth=[0, 0, 1, 1], score=[0.1, 0.6, 0.4, 0.9])
+    >>> text = ev.to_json("result.json")
+    >>> load("result.json")["roc_auc"].value
+    0.75
+    """
     file = Path(path).expanduser()
     try:
         entries = json.loads(file.read_bytes())

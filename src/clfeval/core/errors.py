@@ -15,7 +15,20 @@ _FLAGS |= {"costs": "cost", "edges": "edge", "risks": "risk"}
 
 
 class InputError(ValueError):
-    """Input that cannot be evaluated. The message gives the cause and the remedy."""
+    """Input that cannot be evaluated. The message gives the cause and the remedy.
+
+    It is a `ValueError`.
+
+    Examples
+    --------
+    >>> from clfeval import InputError, evaluate
+    >>> try:
+    ...     evaluate(truth=["paid", "default"], score=[0.2, 0.7])
+    ... except InputError as error:
+    ...     print(error)
+    truth has the labels 'default' and 'paid'. Say which is positive: positive='default' or
+    positive='paid'
+    """
 
     # Whether the message points at a row.
     located = False
@@ -28,7 +41,18 @@ class NeedsRowsError(InputError):
 
 
 class UndefinedMetricWarning(UserWarning):
-    """A function met a metric that has no value on this input, such as 0/0."""
+    """A function met a metric that has no value on this input, such as 0/0.
+
+    It is a `UserWarning`. `evaluate` gives NaN with a note instead.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> from clfeval import UndefinedMetricWarning, precision_score
+    >>> with warnings.catch_warnings(action="ignore", category=UndefinedMetricWarning):
+    ...     precision_score([0, 1], [0, 0])
+    0.0
+    """
 
 
 def option(keyword: str, value: Any = None) -> str:

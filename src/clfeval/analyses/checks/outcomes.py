@@ -30,12 +30,30 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True)
 class Checks:
-    """Every outcome. True only if all of them passed."""
+    """The outcomes of `Evaluation.check`. It is true only if all of them passed.
+
+    Attributes
+    ----------
+    outcomes : tuple
+        A named tuple for each rule, model, segment and class. It has `rule`, `model`, `segment`,
+        `class_`, `figure` (NaN if undefined), `passed`, `note` and `shown` (the figure as text).
+
+    Examples
+    --------
+    >>> from clfeval import evaluate
+    >>> ev = evaluate(truth=[0, 0, 1, 1], score=[0.1, 0.6, 0.4, 0.9])
+    >>> checks = ev.check("roc_auc>=0.7", "recall>=0.9")
+    >>> bool(checks)
+    False
+    >>> [outcome.rule for outcome in checks.outcomes if not outcome.passed]
+    ['recall>=0.9']
+    """
 
     outcomes: tuple[Outcome, ...]
 
     @property
     def passed(self) -> bool:
+        """Whether every outcome passed."""
         return all(outcome.passed for outcome in self.outcomes)
 
     def __bool__(self) -> bool:
@@ -46,15 +64,45 @@ class Checks:
 
     @property
     def verdict(self) -> str:
+        """The result in words, such as "1 of 2 checks failed"."""
         failed = sum(not outcome.passed for outcome in self.outcomes)
         checks = plural(len(self.outcomes), "check")
         return f"{failed:,} of {checks} failed" if failed else f"{checks} passed"
 
     def summary(self) -> list[str]:
-        """A line for each outcome, and the verdict."""
+        """Give the outcomes as text.
+
+        Returns
+        -------
+        list of str
+            A line for each outcome, and then the verdict.
+
+        Examples
+        --------
+        >>> from clfeval import evaluate
+        >>> path = "examples/breast_cancer.csv"
+        >>> ev = evaluate(path, truth="diagnosis", positive="malignant", score="logistic")
+        >>> ev.check("roc_auc>=0.9").summary()
+        ["pass  roc_auc>=0.9  model 'logistic': 0.9385", '1 check passed']
+        """
         return [*map(_line, self.outcomes), self.verdict]
 
     def to_dict(self) -> dict[str, Any]:
+        """Give the outcomes as plain values.
+
+        Returns
+        -------
+        dict
+            `passed`, and a list of `outcomes`. Each outcome is a dict of `rule`, `model`,
+            `segment`, `class`, `figure`, `passed` and `note`.
+
+        Examples
+        --------
+        >>> from clfeval import evaluate
+        >>> ev = evaluate(truth=[0, 0, 1, 1], score=[0.1, 0.6, 0.4, 0.9])
+        >>> ev.check("roc_auc>=0.7").to_dict()["outcomes"][0]["figure"]
+        0.75
+        """
         keys = ("rule", "model", "segment", "class", "figure", "passed", "note")
         outcomes = [dict(zip(keys, outcome, strict=False)) for outcome in self.outcomes]
         return {"passed": self.passed, "outcomes": outcomes}

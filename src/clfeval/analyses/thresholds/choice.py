@@ -180,9 +180,28 @@ class Point:
 
 
 class ThresholdChoice:
-    """The best threshold for a goal. With several classes, each attribute is a dict by class.
+    """The best threshold for a goal, from `Evaluation.threshold`.
 
-    `choice["recall"]` is a metric at the threshold, on the rows that chose it.
+    `choice["recall"]` is a metric at the threshold, on the rows that chose it. With several
+    classes, the threshold and each of its figures is a dict by class. To apply the choice, pass it
+    to `evaluate` as `threshold`.
+
+    Attributes
+    ----------
+    model : str
+        The model that the attributes describe. With several models it is the first, and `to_dict`
+        has them all.
+
+    Examples
+    --------
+    >>> from clfeval import evaluate
+    >>> path = "examples/breast_cancer.csv"
+    >>> ev = evaluate(path, truth="diagnosis", positive="malignant", score="logistic")
+    >>> choice = ev.threshold("f1")
+    >>> round(choice.value, 3), round(choice["recall"], 3)
+    (0.542, 0.774)
+    >>> round(choice.in_sample["f1"], 2), round(choice.cross_fitted["f1"], 2)
+    (0.82, 0.8)
     """
 
     def __init__(self, search: Search, selections: Sequence[Selection]) -> None:
@@ -260,7 +279,28 @@ class ThresholdChoice:
         return float(self.score)
 
     def to_dict(self) -> dict[str, Any]:
-        """As in the JSON result. `choices` has an entry for each model and class."""
+        """Give the choice as plain values, as in the JSON result.
+
+        Returns
+        -------
+        dict
+            - `model`, `value`: the first model, and its threshold.
+            - `maximize`, `minimize`, `costs`, `at_least`, `at_most`, `folds`: what was asked for.
+            - `spread`: where `low` and `high` come from: "bootstrap", "folds" or None.
+            - `choices`: a dict for each model and class. It has `model`, `segment`, `class`,
+              `value`, `low`, `high`, `met` (whether any threshold would do), `in_sample` and
+              `cross_fitted`.
+            - `notes`: what was left out, or could not be met.
+
+        Examples
+        --------
+        >>> from clfeval import evaluate
+        >>> path = "examples/breast_cancer.csv"
+        >>> ev = evaluate(path, truth="diagnosis", positive="malignant", score="logistic")
+        >>> (entry,) = ev.threshold("f1").to_dict()["choices"]
+        >>> round(entry["value"], 3), entry["met"]
+        (0.542, True)
+        """
         search, goal = self._search, self._search.goal
         return {
             "model": self.model,
@@ -277,7 +317,22 @@ class ThresholdChoice:
         }
 
     def summary(self) -> list[Item]:
-        """Sentences, and tables as a header and rows."""
+        """Give the parts of the printed choice.
+
+        Returns
+        -------
+        list
+            Sentences as text, and tables that have a `header` and `rows`.
+
+        Examples
+        --------
+        >>> from clfeval import evaluate
+        >>> path = "examples/breast_cancer.csv"
+        >>> ev = evaluate(path, truth="diagnosis", positive="malignant", score="logistic")
+        >>> sentence, table = ev.threshold("f1").summary()
+        >>> table.header
+        ['Best threshold', 'logistic']
+        """
         return choice_items(self.to_dict(), self._search.metrics)
 
     def __repr__(self) -> str:
