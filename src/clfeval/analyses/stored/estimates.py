@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from itertools import product
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -16,6 +17,12 @@ from clfeval.inference.contrasts import Contrast, ContrastEstimates
 from clfeval.inference.intervals import Estimates
 from clfeval.metrics.declaration import Metric, metric
 from clfeval.metrics.registry import find_metric
+
+# Each table's column of values.
+_VALUES = {"metrics": "value", "comparisons": "difference", "gaps": "gap"}
+_NUMBER = (int, float, type(None))
+# A table, model, metric and grouping.
+_Key: TypeAlias = tuple[str, str, str, Grouping]
 
 
 def stored_metric(name: str, per_class: bool = False) -> Metric:
@@ -36,17 +43,36 @@ class StoredEstimates(EstimateStore):
     """`tables` has the JSON result's `metrics`, `comparisons` and `gaps`."""
 
     def __init__(self, schema: Schema, settings: Settings, tables: Mapping[str, Any]) -> None:
-        # By table, model, metric and grouping.
-        self._rows: dict[tuple[str, str, str, Grouping], list[Record]] = {}
-        for table in ("metrics", "comparisons", "gaps"):
-            for row in tables[table]:
-                grouping = (
-                    ALL_ROWS if row["segment"] is None else schema.segments[row["segment"]][0]
-                )
-                self._rows.setdefault((table, row["model"], row["metric"], grouping), []).append(
-                    row
-                )
         super().__init__(StoredBackend(schema), settings)
+        self._rows: dict[_Key, list[Record]] = {}
+        unordered: dict[_Key, list[Record]] = {}
+        models = set(schema.model_names)
+        for table, column in _VALUES.items():
+            for row in tables[table]:
+                if row["model"] not in models:
+                    raise ValueError(f"{table} has the unknown model {row['model']!r}")
+                if not all(isinstance(row[key], _NUMBER) for key in (column, "low", "high")):
+                    raise ValueError(f"{table} has a {row['metric']} that is not a number")
+                segment = row["segment"]
+                grouping = ALL_ROWS if segment is None else schema.segments[segment][0]
+                key = table, row["model"], row["metric"], grouping
+                unordered.setdefault(key, []).append(row)
+        for (table, model, name, grouping), rows in unordered.items():
+            # Release 0.1.0 let users include a few chosen rows as `gaps` or `comparisons`.
+            if (ordered := self._in_order(rows, grouping)) is not None:
+                self._rows[table, model, name, grouping] = ordered
+            elif table == "metrics":
+                raise ValueError(f"metrics has missing or repeated rows of {name}")
+
+    def _in_order(self, rows: list[Record], grouping: Grouping) -> list[Record] | None:
+        """One metric's rows by segment and then class; None unless each is there exactly once."""
+        segments = grouping.segments if grouping.splits else [None]
+        classes = [None] if rows[0]["class"] is None else self.schema.classes
+        places = list(product(segments, classes))
+        by_place = {(row["segment"], row["class"]): row for row in rows}
+        if len(rows) != len(places) or by_place.keys() != set(places):
+            return None
+        return [by_place[place] for place in places]
 
     def has(self, metric: Metric, model: int) -> bool:
         key = "metrics", self.schema.models[model].name, metric.name, ALL_ROWS
@@ -55,24 +81,24 @@ class StoredEstimates(EstimateStore):
     def _compute_estimates(
         self, model: int, metrics: list[Metric], grouping: Grouping
     ) -> list[Estimates]:
-        return [self._read("metrics", "value", model, one, grouping).estimates for one in metrics]
+        return [self._read("metrics", model, one, grouping).estimates for one in metrics]
 
     def _compute_contrasts(
         self, contrast: Contrast, metrics: list[Metric], grouping: Grouping
     ) -> list[ContrastEstimates]:
         if contrast == Contrast(contrast.model, self.settings.baseline):
-            table, column = "comparisons", "difference"
+            table = "comparisons"
         elif contrast == Contrast(contrast.model):
-            table, column = "gaps", "gap"
+            table = "gaps"
         else:
             refuse()
-        return [self._read(table, column, contrast.model, one, grouping) for one in metrics]
+        return [self._read(table, contrast.model, one, grouping) for one in metrics]
 
     def _backend_reason(self, metric: Metric) -> None:
         """Whatever the backend was, its reasons are among the stored notes."""
 
     def _read(
-        self, table: str, column: str, model: int, metric: Metric, grouping: Grouping
+        self, table: str, model: int, metric: Metric, grouping: Grouping
     ) -> ContrastEstimates:
         rows: Sequence[Record] | None
         rows = self._rows.get((table, self.schema.models[model].name, metric.name, grouping))
@@ -89,6 +115,6 @@ class StoredEstimates(EstimateStore):
         notes = list(dict.fromkeys([None, *(row["note"] for row in rows)]))
         note = np.array([notes.index(row["note"]) for row in rows], np.uint8).reshape(shape)
         method = next(filter(None, (row["method"] for row in rows)), None)
-        value, low, high, std_error = map(numbers, (column, "low", "high", "std_error"))
+        value, low, high, std_error = map(numbers, (_VALUES[table], "low", "high", "std_error"))
         estimates = Estimates(value, low, high, std_error, method, note, notes)
         return ContrastEstimates(estimates, numbers("p_value"))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import fields, replace
-from typing import Any
+from typing import Any, get_args
 
 import polars as pl
 
@@ -16,7 +16,7 @@ from clfeval.analyses.stored.estimates import StoredEstimates, stored_metric
 from clfeval.analyses.tables import PLACE, Record, TableResult
 from clfeval.analyses.thresholds.chosen import ChosenThresholds
 from clfeval.analyses.thresholds.search import cost
-from clfeval.core.schema import Grouping, ModelSpec, Schema
+from clfeval.core.schema import Grouping, ModelSpec, Schema, Task
 from clfeval.inference.estimating import IntervalSettings
 from clfeval.metrics.availability import unavailable_reason
 from clfeval.metrics.presets import default_metrics
@@ -32,9 +32,12 @@ _FIRST_KEYS = frozenset((
 # The keys that no included result may take.
 OWN_KEYS = _FIRST_KEYS | {"ignored", "left_out", "by_each", stored_facts.KEY}
 _TEXT_COLUMNS = (*PLACE, "note", "grade")
+_TYPES = {"rows": int, "classes": list, "intervals": dict, "parameters": dict, "notes": list}
 
 
 def read_result(entries: Mapping[str, Any]) -> tuple[Context, dict[str, Result]]:
+    """Raises LookupError, TypeError or ValueError if the entries are damaged."""
+    _check_form(entries)
     # In a result of 0.1.0, a key that came later is some included result's name.
     own_keys = _FIRST_KEYS if entries["clfeval"] == "0.1.0" else OWN_KEYS
     own = {key: value for key, value in entries.items() if key in own_keys}
@@ -55,6 +58,14 @@ def read_result(entries: Mapping[str, Any]) -> tuple[Context, dict[str, Result]]
         stored["gains"] = _table(included.pop("gains"))
     context = Context(store, stored)
     return context, {name: _result(context, name, data) for name, data in included.items()}
+
+
+def _check_form(entries: Mapping[str, Any]) -> None:
+    if entries["task"] not in get_args(Task):
+        raise ValueError(f"the task {entries['task']!r} is unknown")
+    for key, expected in _TYPES.items():
+        if not isinstance(entries[key], expected):
+            raise TypeError(f"{key} is not of the type {expected.__name__}")
 
 
 def _schema(entries: Mapping[str, Any], facts: Mapping[str, Any]) -> Schema:
