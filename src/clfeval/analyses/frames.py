@@ -20,7 +20,7 @@ def from_pandas(table: "pd.DataFrame | pd.Series") -> pl.DataFrame:
     if table.ndim == 1:
         table = table.to_frame(table.name or "value")
     if any(table.index.names) or table.index.dtype.kind != "i":
-        table = table.reset_index()
+        table = table.reset_index(allow_duplicates=True)
 
     def values(column: "pd.Series") -> object:
         if column.dtype.kind in "fiub" and not hasattr(column.dtype, "na_value"):
@@ -29,5 +29,12 @@ def from_pandas(table: "pd.DataFrame | pd.Series") -> pl.DataFrame:
         cells = column.astype(object).where(column.notna(), None).tolist()
         return [cell if isinstance(cell, int | float | None) else str(cell) for cell in cells]
 
-    columns = {str(name): values(column) for name, column in table.items()}
+    columns: dict[str, object] = {}
+    for label, column in table.items():
+        levels = label if isinstance(label, tuple) else (label,)
+        name = " ".join(map(str, levels)).strip()
+        # Unlike Polars, pandas lets two columns share a name.
+        while name in columns:
+            name += "_"
+        columns[name] = values(column)
     return pl.DataFrame(columns, strict=False).cast({pl.Null: pl.String})

@@ -44,17 +44,19 @@ def as_result(context: Context, name: str, value: object) -> Result:
 def _plain(name: str, value: Any) -> object:
     """Polars tables and plain values, in dicts and lists."""
     library = library_of(value)
-    if library in ("pandas", "polars", "pyarrow") and not isinstance(value, pl.DataFrame):
+    if isinstance(value, pl.DataFrame):
+        return _savable(name, value)
+    if library in ("pandas", "polars", "pyarrow"):
         check_polars("Including a table")
         if isinstance(value, pl.LazyFrame):
-            return value.collect()
+            return _savable(name, value.collect())
         if library == "pandas" and hasattr(value, "index"):
             return from_pandas(value)
         if hasattr(value, "columns") or isinstance(value, pl.Series):
-            return pl.DataFrame(value)
+            return _savable(name, pl.DataFrame(value))
     if isinstance(value, np.ndarray | np.generic):
         return _plain(name, value.tolist())
-    if isinstance(value, pl.DataFrame | str | int | float | None):
+    if isinstance(value, str | int | float | None):
         return value
     if isinstance(value, date):
         return value.isoformat()
@@ -70,6 +72,16 @@ def _plain(name: str, value: Any) -> object:
         f"{name}= holds a {type(value).__name__}, which cannot be saved. Give a result, a table, "
         "or numbers and text in dicts and lists"
     )
+
+
+def _savable(name: str, table: pl.DataFrame) -> pl.DataFrame:
+    for column, dtype in table.schema.items():
+        if dtype in (pl.Binary, pl.Object):
+            raise InputError(
+                f"{name}= has the column {column!r} of the type {dtype}, which cannot be saved. "
+                "Drop it, or turn it into text"
+            )
+    return table
 
 
 class PlainData(Result):

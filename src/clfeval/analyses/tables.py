@@ -16,6 +16,8 @@ from clfeval.report.result import Result
 Record: TypeAlias = Mapping[str, Any]
 
 PLACE = ("model", "segment", "class")
+# A score may be a grade's name. In the analyses' tables, every other column holds numbers.
+_MAY_BE_TEXT = (*PLACE, "note", "grade", "min_score", "max_score", "min_grade", "max_grade")
 MOST_LINES = 20
 MOST_TABLES = 12
 
@@ -37,6 +39,12 @@ class TableResult(Result):
 
     @staticmethod
     def kind_of(table: pl.DataFrame) -> "type[TableResult] | None":
+        """None for any other table, and for one that a user has given other kinds of columns."""
+        for name, dtype in table.schema.items():
+            is_text = dtype in (pl.String, pl.Null) and name in _MAY_BE_TEXT
+            is_number = dtype.is_numeric() and name not in PLACE
+            if not (is_text or is_number):
+                return None
         fitting = [
             kind for kind in TableResult.kinds if {*PLACE, *kind.columns} <= {*table.columns}
         ]

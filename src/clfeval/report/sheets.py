@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from decimal import Decimal
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -121,7 +122,8 @@ def _width(title: str, column: pl.Series) -> int:
     if column.dtype in (pl.String, pl.Object):
         longest = max((len(str(cell or "")) for cell in column.head(2000)), default=0)
     elif column.dtype.is_numeric():
-        size: Any = column.cast(pl.Float64).abs().filter(column.is_finite()).max()
+        sizes = column.cast(pl.Float64).abs()
+        size: Any = sizes.filter(sizes.is_finite()).max()
         longest = max(longest, len(f"{size or 0:,.4f}"))
     # The filter's button covers the end of a heading.
     return int(min(max(longest + 2, len(title) + 4), _WIDEST))
@@ -133,8 +135,9 @@ def _put(
     """NaN is an empty cell. Excel has no infinity, so that alone is text."""
     if isinstance(value, bool):
         page.write_boolean(row, column, value)
-    elif isinstance(value, int | float) and math.isfinite(value):
-        kind = "whole" if value % 1 == 0 else "tiny" if abs(value) < 0.001 else "decimal"
+    elif isinstance(value, int | float | Decimal) and math.isfinite(value):
+        size = abs(float(value))
+        kind = "whole" if size % 1 == 0 else "tiny" if size < 0.001 else "decimal"
         page.write_number(row, column, value, styles[kind])
     elif value == value:
         _put_text(page, row, column, str(value), styles[style])
