@@ -10,7 +10,7 @@ from typing import Any, Literal
 from clfeval.analyses.context import Context
 from clfeval.analyses.estimate_store import EstimateStore, MetricNames, Settings
 from clfeval.analyses.selection import Label, position
-from clfeval.analyses.thresholds.choice import ThresholdChoice, values_by_model
+from clfeval.analyses.thresholds.choice import ThresholdChoice, as_threshold
 from clfeval.api.evaluation import Evaluation
 from clfeval.api.types import Columns, Data, NamedColumns, Threshold
 from clfeval.backends.opening import open_backend, open_data
@@ -23,7 +23,6 @@ from clfeval.io.dask_columns import computed_together
 from clfeval.io.frame import Frame
 from clfeval.io.request import Direction, Request, as_names
 from clfeval.io.score_kinds import StatedKind
-from clfeval.io.thresholds import ChosenThreshold
 from clfeval.metrics.declaration import Metric
 from clfeval.metrics.registry import find_metric
 
@@ -202,7 +201,7 @@ def make_request(options: Mapping[str, Any]) -> Request:
     given = {field.name: options[field.name] for field in fields(Request)}
     given |= {name: as_lists(given[name]) for name in ("classes", "grades")}
     if isinstance(choice := given["threshold"], ThresholdChoice):
-        given["threshold"] = ChosenThreshold(values_by_model(choice))
+        given["threshold"] = as_threshold(choice)
     return Request(**dict(zip(given, computed_together(*given.values()), strict=True)))
 
 

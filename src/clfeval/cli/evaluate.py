@@ -31,7 +31,7 @@ def _in(panel: str) -> Any:
 
 
 columns, scores, figures, files, outputs = map(
-    _in, ("Columns", "Labels and scores", "Metrics and intervals", "Statistic", "Outputs")
+    _in, ("Columns", "Labels and scores", "Metrics and intervals", "Reading", "Outputs")
 )
 Text = str | None
 Texts = list[str] | None

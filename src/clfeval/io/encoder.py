@@ -21,7 +21,11 @@ from clfeval.io.request import Parts, Request
 from clfeval.io.score_kinds import StatedKind, can_be_probabilities
 from clfeval.io.segments import banded_key, make_grouping, segment_name
 from clfeval.io.tasks import decide_task
-from clfeval.io.thresholds import check_probability_threshold, model_threshold
+from clfeval.io.thresholds import (
+    check_probability_threshold,
+    check_shared_threshold,
+    model_threshold,
+)
 
 _DEFAULT_THRESHOLDS = {"probability": 0.5, "logit": 0.0}
 # Variances multiply weights together, which beyond this range would leave that of a float.
@@ -58,11 +62,14 @@ class Encoder:
         left_out = by_segment(
             profile.left_out, lambda k, key: segment_name(columns[k], banded_key(columns[k], key))
         )
-        models = dict.fromkeys([*parts.scores, *parts.predictions])
+        model_names = dict.fromkeys([*parts.scores, *parts.predictions])
+        models = [self._model(model, request, parts, profile) for model in model_names]
+        ranges = {model: (scores.low, scores.high) for model, scores in profile.scores.items()}
+        check_shared_threshold(request.threshold, models, ranges)
         self.schema = Schema(
             task=self._coding.task,
             classes=self._coding.classes,
-            models=[self._model(model, request, parts, profile) for model in models],
+            models=models,
             rows=profile.rows,
             name=name,
             truth=parts.truth[0].name if len(parts.truth) == 1 else None,
@@ -102,7 +109,7 @@ class Encoder:
             kind_of_table = None if model.confidence else kind
             return replace(model, kind=kind_of_table, labels="given" if given else "argmax")
         labels = coding.classes if coding.task == "multilabel" else []
-        threshold = model_threshold(request.threshold, name, [*parts.scores], labels, grades)
+        threshold = model_threshold(request.threshold, model, [*parts.scores], labels)
         if threshold is None:
             threshold = _DEFAULT_THRESHOLDS.get(kind)
         elif kind == "probability":

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from clfeval.core.errors import InputError, listing, option
+from clfeval.core.schema import ModelSpec
 from clfeval.io.classes import label_text
 
 # A threshold just past either end of the probabilities is a way to flag nothing, or everything.
@@ -15,25 +16,44 @@ _JUST_PAST = 0.0101
 
 
 class ChosenThreshold(NamedTuple):
-    """Thresholds that were chosen. A lone model takes a lone one, whatever their names."""
+    """Each model's chosen threshold, or its thresholds by class, and the model as it then was."""
 
     by_model: dict[str, Any]
+    models: dict[str, ModelSpec]
+
+    def for_model(self, model: ModelSpec, models: Sequence[str]) -> dict[str, Any]:
+        """By name. A lone model takes a lone choice under any name, if their scales agree."""
+        name = next(iter(self.models)) if len(models) == 1 == len(self.models) else model.name
+        if name not in self.models:
+            return self.by_model
+        then = self.models[name]
+        # New rows of the same column may by chance lie within 0 to 1, or cease to.
+        same_column = name == model.name and "logit" not in (then.kind, model.kind)
+        same_kind = then.kind == model.kind or same_column
+        if not same_kind or then.lower != model.lower or bool(then.grades) != bool(model.grades):
+            raise InputError(
+                f"The threshold was chosen for {name!r}, whose scores are on another scale than "
+                f"those of {model.name!r}. Give the same {option('direction')}, "
+                f"{option('score_kind')} and {option('grades')} as then, or choose again"
+            )
+        if model.name == name:
+            return self.by_model
+        return {model.name: self.by_model[name]}
 
 
 def model_threshold(
-    given: Any, model: str, models: Sequence[str], labels: Sequence[str], grades: Sequence[str]
+    given: Any, model: ModelSpec, models: Sequence[str], labels: Sequence[str]
 ) -> Any:
     """One model's threshold, from a number, a grade, or a dict by model or by label.
 
     `labels` are those of a multilabel task, and otherwise empty.
     """
     if isinstance(given, ChosenThreshold):
-        by_model = given.by_model
-        given = next(iter(by_model.values())) if len(models) == 1 == len(by_model) else by_model
+        given = given.for_model(model, models)
     if isinstance(given, Mapping):
         by_name = {str(key): value for key, value in given.items()}
         if by_name.keys() <= set(models):
-            return model_threshold(by_name.get(model), model, models, labels, grades)
+            return model_threshold(by_name.get(model.name), model, models, labels)
         by_label = {label_text(key): value for key, value in given.items()}
         if by_label.keys() != set(map(label_text, labels)):
             raise InputError(
@@ -44,8 +64,8 @@ def model_threshold(
     if given is None:
         return None
     if labels and np.shape(given) == (len(labels),):
-        return [threshold_number(value, grades) for value in given]
-    return threshold_number(given, grades)
+        return [threshold_number(value, model.grades) for value in given]
+    return threshold_number(given, model.grades)
 
 
 def threshold_number(threshold: Any, grades: Sequence[str], keyword: str = "threshold") -> float:
@@ -62,6 +82,24 @@ def threshold_number(threshold: Any, grades: Sequence[str], keyword: str = "thre
         wanted = f"one of the grades, {listing(grades)}" if grades else "a finite number"
         raise InputError(f"{option(keyword, threshold)} is not {wanted}. Give one")
     return int(value) if isinstance(value, Integral) else float(value)
+
+
+def check_shared_threshold(
+    given: Any, models: Sequence[ModelSpec], ranges: Mapping[str, tuple[float, float]]
+) -> None:
+    """Refuse one threshold for all where it was plainly meant for the probabilities alone."""
+    is_shared = not isinstance(given, Mapping | ChosenThreshold)
+    if not is_shared or not any(model.kind == "probability" for model in models):
+        return
+    for model in models:
+        if model.kind == "rank" and isinstance(model.threshold, int | float):
+            low, high = ranges[model.name]
+            if model.grades or not low <= model.threshold <= high:
+                raise InputError(
+                    f"{option('threshold', given)} is for every model, but the scores of "
+                    f"{model.name!r} are on another scale than the probabilities. Give a "
+                    "threshold for each model by name"
+                )
 
 
 def check_probability_threshold(threshold: Any, model: str, whole_scores: bool) -> None:
