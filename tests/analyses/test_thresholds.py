@@ -14,7 +14,6 @@ from sklearn import metrics as sk
 
 import clfeval
 from clfeval import InputError
-from clfeval.inference.folds import deal_folds
 from tests.remote import remote
 from tests.samples import binary, multiclass, multilabel, take
 
@@ -165,7 +164,7 @@ def test_table_covers_models_of_different_kinds():
 @pytest.mark.parametrize("design", [{}, {"weight": "w"}, {"count": "n"}, {"cluster": "site"}])
 def test_cross_fitting_judges_each_fold_at_the_others_choice(design):
     ev = clfeval.evaluate(binary(120, decimals=2), truth="y", score="a", metrics=[], **design)
-    rows, fold = deal_folds(ev._context.backend.rows, 4, 0)
+    rows, fold = ev.threshold("f1", folds=4)._points[0].search.dealt(0)
     score, expected = rows.scores[0].values, np.zeros(4)
     for k in range(4):
         train, test = fold != k, fold == k

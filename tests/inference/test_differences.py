@@ -137,3 +137,14 @@ def test_bootstrap_memory_does_not_grow_with_the_resamples():
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] < 2 * peaks[0]
+
+
+def test_random_draws_ignore_the_other_models_and_groupings():
+    data = binary()
+
+    def drawn(**more):
+        ev = clfeval.evaluate(data, truth="y", intervals="bootstrap", resamples=50, **more)
+        choice = ev.threshold("f1")
+        return ev["auc"], ev["f1"], choice.cross_fitted, choice.low, choice.high
+
+    assert drawn(score=["a", "b"], by="region") == drawn(score="a")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from clfeval.core.arrays import Array
-from clfeval.core.schema import Grouping, Schema
+from clfeval.core.schema import ALL_ROWS, Grouping, Schema
 from clfeval.core.scores import Scores
 
 _COLUMNS = ("truth", "weight", "squares", "count", "cluster")
@@ -93,6 +93,19 @@ class Dataset:
 
     def without_scores(self) -> "Dataset":
         return replace(self, scores=[None] * len(self.scores))
+
+    def only(self, models: Sequence[int], grouping: Grouping = ALL_ROWS) -> "Dataset":
+        """Without the other models' and groupings' columns, which must not sway a random draw."""
+
+        def kept(columns: Sequence[Any], wanted: Sequence[int | None]) -> list[Any]:
+            return [column if k in wanted else None for k, column in enumerate(columns)]
+
+        return replace(
+            self,
+            scores=kept(self.scores, models),
+            predicted=kept(self.predicted, models),
+            groups=kept(self.groups, [grouping.number]),
+        )
 
     def recounted(self, count: Array) -> "Dataset":
         """The same rows, each standing for another number of rows."""

@@ -78,7 +78,9 @@ def estimate(
         metric: closed_form(metric, statistic, settings.confidence)
         for metric, statistic in statistics.items()
     }
-    for members, resampler, reason in resampling_plans(backend, metrics, settings):
+    for members, resampler, reason in resampling_plans(
+        backend, [model], metrics, grouping, settings
+    ):
         if resampler is None:
             for metric in members:
                 results[metric].remark(results[metric].method is None, reason)
@@ -105,7 +107,11 @@ def estimate(
 
 
 def resampling_plans(
-    backend: Backend, metrics: Sequence[Metric], settings: IntervalSettings
+    backend: Backend,
+    models: Sequence[int],
+    metrics: Sequence[Metric],
+    grouping: Grouping,
+    settings: IntervalSettings,
 ) -> Iterator[tuple[list[Metric], Resampler | None, str]]:
     """The metrics to resample, in groups that share a resampler or a reason for having none."""
     wanted = [metric for metric in metrics if settings.resamples_for(metric)]
@@ -119,6 +125,7 @@ def resampling_plans(
         if rows is None:
             yield members, None, "No interval: resampling needs the rows in memory"
             continue
+        rows = rows.only(models, grouping)
         size = max([len(rows), *(table.values.size for table in rows.scores if table)])
         if settings.method == "auto" and size > MOST_AUTO_ROWS:
             remedy = option("intervals", "bootstrap")

@@ -50,7 +50,9 @@ def paired_contrasts(
             result = _mcnemar(result.estimates, ours[metric])
         results[metric] = result
 
-    for members, resampler, reason in resampling_plans(backend, metrics, settings):
+    for members, resampler, reason in resampling_plans(
+        backend, models, metrics, grouping, settings
+    ):
         if resampler is None:
             for estimates, _ in (results[metric] for metric in members):
                 estimates.remark(estimates.method is None, reason)

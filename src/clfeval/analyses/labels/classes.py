@@ -9,7 +9,7 @@ from clfeval.analyses import display, evidence
 from clfeval.analyses.context import Context
 from clfeval.analyses.labels.confusion import commonest_errors
 from clfeval.analyses.tidy import Entry, tidy
-from clfeval.core.errors import InputError, NeedsRowsError, plural
+from clfeval.core.errors import InputError, NeedsRowsError, check_number, plural
 from clfeval.core.formatting import format_amount
 from clfeval.core.schema import ALL_ROWS
 from clfeval.metrics.declaration import Metric
@@ -26,7 +26,10 @@ def worst_classes(context: Context, metric: Metric, model: int, top: int) -> lis
 
 
 def worst_class_table(context: Context, name: str | Metric, model: int, top: int) -> pl.DataFrame:
+    check_number("top", top, 1, whole=True)
     (metric,) = context.store.named(name)
+    if context.task == "binary":
+        raise InputError("A binary task has no table of classes. See recall and specificity")
     if not context.store.is_per_class(metric):
         raise InputError(
             f"{name!r} has no value for each class in this task. Try 'f1' or 'roc_auc'"

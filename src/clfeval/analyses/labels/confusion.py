@@ -9,7 +9,7 @@ from clfeval.analyses.context import Context
 from clfeval.analyses.selection import Selection, class_needed
 from clfeval.analyses.tables import row_counts
 from clfeval.core.arrays import Array, ratio
-from clfeval.core.errors import InputError, check_choice, option
+from clfeval.core.errors import InputError, check_choice, check_number, option
 from clfeval.core.formatting import format_amount
 from clfeval.inference.count_statistics import CountStatistics
 from clfeval.report.blocks import Matrices
@@ -60,6 +60,7 @@ def confusion_table(chosen: Selection, normalize: Normalize) -> pl.DataFrame:
 
 def confused_pair_table(chosen: Selection, top: int) -> pl.DataFrame:
     """The commonest errors. It never builds the full matrix."""
+    check_number("top", top, 1, whole=True)
     schema, statistics = chosen.backend.schema, count_statistics(chosen)
     if schema.task != "multiclass":
         raise InputError("Confused pairs need three classes or more. Use ev.confusion()")

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from clfeval.inference.backend import Backend
 from clfeval.inference.bootstrap import Resampler
 from clfeval.inference.estimating import IntervalSettings
 from clfeval.inference.folds import deal_folds
+from clfeval.io.thresholds import ChosenThreshold
 from clfeval.metrics.declaration import Metric
 from clfeval.metrics.registry import find_metric
 from clfeval.report.blocks import Item
@@ -45,6 +47,8 @@ class Search:
         self.backend, self.goal, self.folds, self.intervals = backend, goal, folds, intervals
         self.metrics = {metric.name: metric for metric in metrics}
         self.rows = None if backend.local is None else backend.local.rows
+        self._dealt: dict[int, tuple[Dataset, Array]] = {}
+        self._resamplers: dict[int, Resampler] = {}
 
     @cached
     def obstacle(self) -> str | None:
@@ -58,16 +62,23 @@ class Search:
             return f"{self.folds} folds cannot be made of {plural(units, unit)}"
         return None
 
-    @cached
-    def dealt(self) -> tuple[Dataset, Array] | None:
-        if self.rows is None or self.folds is None or self.obstacle:
-            return None
-        return deal_folds(self.rows, self.folds, self.intervals.seed)
-
-    @cached
-    def resampler(self) -> Resampler:
+    def _scores_alone(self, model: int) -> Dataset:
         assert self.rows is not None
-        return Resampler(self.rows, self.intervals.seed)
+        return replace(self.rows.only([model]), predicted=[None] * len(self.rows.predicted))
+
+    def dealt(self, model: int) -> tuple[Dataset, Array] | None:
+        if self.folds is None or self.obstacle:
+            return None
+        if model not in self._dealt:
+            self._dealt = {
+                model: deal_folds(self._scores_alone(model), self.folds, self.intervals.seed)
+            }
+        return self._dealt[model]
+
+    def resampler(self, model: int) -> Resampler:
+        if model not in self._resamplers:
+            self._resamplers = {model: Resampler(self._scores_alone(model), self.intervals.seed)}
+        return self._resamplers[model]
 
     @property
     def spread_method(self) -> str | None:
@@ -115,9 +126,9 @@ class Point:
     @cached
     def _by_folds(self) -> CrossFit:
         search = self.search
-        if search.dealt is None or self.failure:
+        if self.failure or (dealt := search.dealt(self.view.model)) is None:
             return CrossFit()
-        return cross_fit(*search.dealt, self.view, search.goal, search.spread_method == "folds")
+        return cross_fit(*dealt, self.view, search.goal, search.spread_method == "folds")
 
     @cached
     def spread(self) -> Spread:
@@ -127,10 +138,11 @@ class Point:
         if search.spread_method == "folds":
             ends = self._by_folds.spread
         else:
+            resampler = search.resampler(self.view.model)
             ends = bootstrap_spread(
-                search.resampler, self.view, search.goal, intervals.resamples, intervals.confidence
+                resampler, self.view, search.goal, intervals.resamples, intervals.confidence
             )
-            search.resampler.sorted.clear()
+            resampler.sorted.clear()
         # Of two equals, and against NaN, these give the first.
         low, high = min(ends.low, self.score), max(ends.high, self.score)
         return Spread(self.named(low), self.named(high), ends.failed)
@@ -201,7 +213,7 @@ class ThresholdChoice:
     >>> round(choice.value, 3), round(choice["recall"], 3)
     (0.542, 0.774)
     >>> round(choice.in_sample["f1"], 2), round(choice.cross_fitted["f1"], 2)
-    (0.82, 0.8)
+    (0.82, 0.81)
     """
 
     def __init__(self, search: Search, selections: Sequence[Selection]) -> None:
@@ -354,11 +366,12 @@ def metrics_of(choice: ThresholdChoice) -> dict[str, Metric]:
     return choice._search.metrics
 
 
-def values_by_model(choice: ThresholdChoice) -> dict[str, Any]:
-    """Each model's threshold, or its thresholds by class."""
+def as_threshold(choice: ThresholdChoice) -> ChosenThreshold:
+    """For `evaluate(threshold=choice)`."""
     values: dict[str, Any] = {}
     for point in choice._points:
         model, class_ = point.chosen.model.name, point.chosen.labels["class"]
         value = point.named(point.score)
         values[model] = value if class_ is None else values.get(model, {}) | {class_: value}
-    return values
+    models = {point.chosen.model.name: point.chosen.model for point in choice._points}
+    return ChosenThreshold(values, models)
