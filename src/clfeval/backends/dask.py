@@ -69,13 +69,13 @@ class DaskPartitions:
         return DaskPartitions(self._run(self.bag.persist), self.scheduler)
 
     def collect(self, work: Callable[[int, Any], T]) -> list[tuple[int, T]]:
-        found = self._each(lambda records: ((key, work(key, value)) for key, value in records))
-        return by_sender(self._run(found.compute))
+        results = self._each(lambda records: ((key, work(key, value)) for key, value in records))
+        return by_sender(self._run(results.compute))
 
     def fold(self, work: Callable[[int, Any], T], combine: Callable[[T, T], T]) -> T | None:
-        found = self._each(lambda records: (work(*record) for record in records))
+        results = self._each(lambda records: (work(*record) for record in records))
         together = partial(combined, combine)
-        total: T | None = self._run(found.reduction(together, together, FAN_IN).compute)
+        total: T | None = self._run(results.reduction(together, together, FAN_IN).compute)
         return total
 
 

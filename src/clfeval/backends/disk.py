@@ -21,7 +21,7 @@ class DiskPartitions:
         self.records = records
 
     def map(self, work: Callable[[int, Any], Iterable[Record]]) -> "DiskPartitions":
-        return DiskPartitions(lambda: (new for each in self.records() for new in work(*each)))
+        return DiskPartitions(lambda: (new for record in self.records() for new in work(*record)))
 
     def shuffle(
         self, spread: int | None = None, also: "DiskPartitions | None" = None

@@ -30,20 +30,20 @@ class Entries(NamedTuple):
 
     def take(self, at: Any) -> "Entries":
         """A copy of some, without their weights if those are all 1."""
-        found = Entries(*(None if each is None else np.array(each[at]) for each in self))  # type: ignore[arg-type]
-        if found.squares is None and found.weight is not None and (found.weight == 1).all():
-            return found._replace(weight=None)
-        return found
+        taken = Entries(*(None if column is None else np.array(column[at]) for column in self))  # type: ignore[arg-type]
+        if taken.squares is None and taken.weight is not None and (taken.weight == 1).all():
+            return taken._replace(weight=None)
+        return taken
 
     @classmethod
     def join(cls, parts: Sequence["Entries"]) -> "Entries":
-        if any(each.weight is not None for each in parts):
+        if any(part.weight is not None for part in parts):
             parts = [
-                each._replace(weight=np.ones(each.size)) if each.weight is None else each
-                for each in parts
+                part._replace(weight=np.ones(part.size)) if part.weight is None else part
+                for part in parts
             ]
         columns = zip(*parts, strict=True)
-        return cls(*(None if each[0] is None else np.concatenate(each) for each in columns))  # type: ignore[arg-type]
+        return cls(*(None if pieces[0] is None else np.concatenate(pieces) for pieces in columns))  # type: ignore[arg-type]
 
     def sort(self, groups: int, lower: bool, keep_order: bool = False) -> SortedRows:
         scores = Scores(self.scores, *extremes(self.scores))
@@ -60,7 +60,7 @@ def pool(rows: SortedRows) -> tuple[Entries, Array]:
             [span.rows.stop - span.rows.start] if span.sizes is None else span.sizes
             for span in rows.spans
         ]
-        codes = np.concatenate([each for each in rows.groups if each is not None])
+        codes = np.concatenate([group for group in rows.groups if group is not None])
         group = codes.astype(index_type(rows.segments)).repeat(np.concatenate(sizes))
         first[1:] |= group[1:] != group[:-1]
     starts = np.flatnonzero(first)

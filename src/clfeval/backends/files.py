@@ -98,7 +98,7 @@ def lazy_backend(request: Request, frame: LazyFrame, wanted: Wanted) -> Backend:
     def batches() -> Iterator[list[Column]]:
         start = 0
         for part in chain((held.popleft() for _ in range(len(held))), rest):
-            yield [_from_row(start, each) for each in MemoryFrame(part).load(wanted)]
+            yield [_from_row(start, column) for column in MemoryFrame(part).load(wanted)]
             start += len(part)
 
     return _in_batches(request, frame, batches(), frame.name)
@@ -119,9 +119,9 @@ def _loaded(frame: Frame, columns: list[Column]) -> _Loaded:
 def _in_batches(request: Request, frame: Frame, batches: Iterable[Any], name: str) -> Backend:
     def records() -> Iterator[Record]:
         for number, columns in enumerate(batches):
-            found = read_batch(request, _loaded(frame, columns), Where(number))
-            yield number, found
-            if found[0].fault:
+            reading = read_batch(request, _loaded(frame, columns), Where(number))
+            yield number, reading
+            if reading[0].fault:
                 return
 
     try:

@@ -42,15 +42,15 @@ class _Asked(NamedTuple):
     def answer(self, key: int, messages: list[Record]) -> Iterator[Record]:
         rows = self.route.receive(messages, keep_order=True)
         assert rows.order is not None
-        found = np.empty((len(self.influences), len(rows.order)))
+        by_row = np.empty((len(self.influences), len(rows.order)))
         for number, span in enumerate(rows.spans):
             block = RankBlock(rows.cells(number), self.offsets[self.starts[key] + number])
             layout = rows.layout(number)
-            for own, influence in zip(found, self.influences.values(), strict=True):
-                own[rows.order[span.rows]] = layout.to_rows(*influence(block))
+            for row_values, influence in zip(by_row, self.influences.values(), strict=True):
+                row_values[rows.order[span.rows]] = layout.to_rows(*influence(block))
         start = 0
         for sender, entries in by_sender(messages):
-            yield sender, found[:, start : start + entries.size].copy()
+            yield sender, by_row[:, start : start + entries.size].copy()
             start += entries.size
 
 
@@ -77,7 +77,9 @@ class InfluenceExchange:
         if held is None:
             pieces = ranking.store
             assert isinstance(pieces, RangeBlocks)
-            scaled = {key: scaled_influence(ranking, each) for key, each in influences.items()}
+            scaled = {
+                key: scaled_influence(ranking, influence) for key, influence in influences.items()
+            }
             self.asked[view] = _Asked(pieces.route, pieces.starts, ranking.offsets, scaled)
             return
         self.tables[view] = table = _InfluenceTable(held.grid, {})
@@ -93,31 +95,38 @@ class InfluenceExchange:
     ) -> T | None:
         """`work` on each partition's rows and their influence values."""
         view_weights, tables, asked = self.view_weights, self.tables, list(self.asked.values())
-        routes = {each.route.view: (each.route, list(each.influences)) for each in asked}
+        routes = {
+            question.route.view: (question.route, list(question.influences)) for question in asked
+        }
         if not asked:
             return rows.fold(
-                lambda _, own: work(own, _Reader(own, view_weights, tables, {}, {})), combine
+                lambda _, partition: work(
+                    partition, _Reader(partition, view_weights, tables, {}, {})
+                ),
+                combine,
             )
         width = max(route.ranges for route, _ in routes.values())
 
-        def ask(sender: int, own: Dataset) -> Iterator[Record]:
+        def ask(sender: int, partition: Dataset) -> Iterator[Record]:
             for number, (route, _) in enumerate(routes.values()):
-                yield from ((number * width + key, sent) for key, sent in route.send(sender, own))
+                yield from (
+                    (number * width + key, sent) for key, sent in route.send(sender, partition)
+                )
 
         def answer(key: int, messages: list[Record]) -> Iterator[Record]:
             for sender, slopes in asked[key // width].answer(key % width, messages):
                 yield sender, (key, slopes)
 
         def finish(_: int, messages: list[Record]) -> T:
-            (_, own), *answers = by_sender(messages)
+            (_, partition), *answers = by_sender(messages)
             by_view: dict[View, list[Array]] = {view: [] for view in routes}
             lists = list(by_view.values())
             for key, slopes in answers:
                 lists[key // width].append(slopes)
-            return work(own, _Reader(own, view_weights, tables, routes, by_view))
+            return work(partition, _Reader(partition, view_weights, tables, routes, by_view))
 
         answers = rows.map(ask).shuffle(width * len(asked)).map(answer)
-        themselves = rows.map(lambda number, own: [(number, (_ROWS, own))])
+        themselves = rows.map(lambda number, partition: [(number, (_ROWS, partition))])
         return answers.shuffle(also=themselves).fold(finish, combine)
 
 
@@ -144,13 +153,15 @@ class _Reader:
             grid, slopes = self.tables[view]
             if id(grid) not in self._known:
                 self._known[id(grid)] = self._slots(view, grid)
-            found = slopes[key].take(self._known[id(grid)])
+            influences = slopes[key].take(self._known[id(grid)])
         else:
             if view not in self._known:
                 self._known[view] = self._answered(view)
-            found = self._known[view][self.routes[view][1].index(key)]
+            influences = self._known[view][self.routes[view][1].index(key)]
         pooled = view.pooling == "micro"
-        return np.asarray(found.reshape(len(self.rows), -1).sum(axis=1) if pooled else found)
+        return np.asarray(
+            influences.reshape(len(self.rows), -1).sum(axis=1) if pooled else influences
+        )
 
     def _slots(self, view: View, grid: ScoreGrid) -> Array:
         plain = view._replace(pooling=None) if view.pooling == "balanced" else view
@@ -162,7 +173,7 @@ class _Reader:
         rows = self.view_weights.sort(self.rows, view, keep_order=True)
         entries, lengths = pool(rows)
         answers = np.concatenate(self.answers[view], axis=1)
-        of_entries, found = np.empty_like(answers), np.empty((len(answers), len(rows.keys)))
+        of_entries, of_rows = np.empty_like(answers), np.empty((len(answers), len(rows.keys)))
         of_entries[:, self.routes[view][0].address(entries)[0]] = answers
-        found[:, rows.order] = of_entries.repeat(lengths, axis=1)
-        return found
+        of_rows[:, rows.order] = of_entries.repeat(lengths, axis=1)
+        return of_rows

@@ -20,14 +20,14 @@ def pooled_table(rows: Partitions, most: int) -> Dataset:
             return one if isinstance(one, int) else other
         return _within(_pooled([one, other]), most)
 
-    found = rows.fold(lambda _, own: _within(_pooled([label_table(own)]), most), both)
-    if not isinstance(found, Dataset):
+    pooled = rows.fold(lambda _, partition: _within(_pooled([label_table(partition)]), most), both)
+    if not isinstance(pooled, Dataset):
         raise InputError(
             f"The distinct rows of truth, predictions and segments pass the limit of {most:,} "
             f"values on the driver. Evaluate fewer models or labels at once, or leave out "
             f"{option('by')}"
         )
-    return found
+    return pooled
 
 
 def _within(table: Dataset, most: int) -> Dataset | int:
@@ -37,8 +37,10 @@ def _within(table: Dataset, most: int) -> Dataset | int:
 
 
 def _columns(table: Dataset) -> list[Array]:
-    present = (each for each in (table.truth, *table.predicted, *table.groups) if each is not None)
-    return [column for each in present for column in each.reshape(len(table), -1).T]
+    present = (
+        codes for codes in (table.truth, *table.predicted, *table.groups) if codes is not None
+    )
+    return [column for codes in present for column in codes.reshape(len(table), -1).T]
 
 
 def _pooled(tables: list[Dataset]) -> Dataset:

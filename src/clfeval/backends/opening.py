@@ -67,8 +67,8 @@ def open_backend(request: Request, frame: Frame | None, needs_rows: str | None) 
             from clfeval.backends import files
 
             read: Any = files.file_backend if kind == "FileFrame" else files.lazy_backend
-            found: Backend = read(request, frame, wanted)
-            return found
+            backend: Backend = read(request, frame, wanted)
+            return backend
     return MemoryBackend(read_dataset(request, frame))
 
 

@@ -64,7 +64,7 @@ def combined(combine: Callable[[T, T], T], values: Iterable[T | None]) -> T | No
     Results of equally many values are paired, so that one which grows is seldom copied.
     """
     stack: list[T] = []
-    for count, value in enumerate((each for each in values if each is not None), 1):
+    for count, value in enumerate((given for given in values if given is not None), 1):
         stack.append(value)
         for _ in range((count & -count).bit_length() - 1):
             stack[-2:] = [combine(*stack[-2:])]

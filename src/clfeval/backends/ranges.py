@@ -68,7 +68,7 @@ class Route(NamedTuple):
             yield int(ranges[start]), (sender, entries.take(order[start:stop]))
 
     def receive(self, messages: Sequence[Record], keep_order: bool = False) -> SortedRows:
-        entries = Entries.join([each for _, each in by_sender(messages)])
+        entries = Entries.join([sent for _, sent in by_sender(messages)])
         rows = entries.sort(self.groups, self.cuts.lower, keep_order)
         spans = rows.spans[:1]
         for span in rows.spans[1:]:
@@ -91,12 +91,14 @@ class RangeBlocks:
         self.segments = route.groups if route.view_weights.grouping.splits else None
         shuffled = rows.map(route.send).shuffle(route.ranges)
         self.ranges = shuffled.map(lambda key, sent: [(key, route.receive(sent))]).persist()
-        found = self.ranges.collect(lambda _, own: (own.groups, own.totals()))
-        self.groups = [each for _, (groups, _) in found for each in groups]
-        self._totals = [each for _, (_, totals) in found for each in totals]
-        starts = accumulate((len(groups) for _, (groups, _) in found), initial=0)
+        by_range = self.ranges.collect(
+            lambda _, sorted_rows: (sorted_rows.groups, sorted_rows.totals())
+        )
+        self.groups = [group for _, (groups, _) in by_range for group in groups]
+        self._totals = [total for _, (_, totals) in by_range for total in totals]
+        starts = accumulate((len(groups) for _, (groups, _) in by_range), initial=0)
         # The number of each range's first block.
-        self.starts = dict(zip((key for key, _ in found), starts, strict=False))
+        self.starts = dict(zip((key for key, _ in by_range), starts, strict=False))
 
     def totals(self) -> Sequence[Sequence[Floats]]:
         return self._totals
@@ -104,21 +106,21 @@ class RangeBlocks:
     def map(self, work: Callable[[int, Cells], T]) -> list[T]:
         starts, allowed = self.starts, self.most_bytes / len(self.starts)
 
-        def run(key: int, own: SortedRows) -> list[T] | None:
-            found = own.map(lambda number, cells: work(starts[key] + number, cells))
-            return found if _array_bytes(found) <= allowed else None
+        def run(key: int, sorted_rows: SortedRows) -> list[T] | None:
+            of_range = sorted_rows.map(lambda number, cells: work(starts[key] + number, cells))
+            return of_range if _array_bytes(of_range) <= allowed else None
 
-        results = [found for _, found in self.ranges.collect(run)]
-        if any(found is None for found in results):
+        results = [of_range for _, of_range in self.ranges.collect(run)]
+        if any(of_range is None for of_range in results):
             raise InputError(
                 f"This needs a value at every distinct score, which would bring more than the "
                 f"limit of {self.most_bytes:,} bytes to the driver. Round the scores, or use a "
                 "chart, ev.gains() or ev.threshold()"
             )
-        return [each for found in results for each in found or ()]
+        return [result for of_range in results for result in of_range or ()]
 
 
 def _array_bytes(value: Any) -> int:
     buffers: list[pickle.PickleBuffer] = []
     rest = pickle.dumps(value, pickle.HIGHEST_PROTOCOL, buffer_callback=buffers.append)
-    return len(rest) + sum(memoryview(each).nbytes for each in buffers)
+    return len(rest) + sum(memoryview(buffer).nbytes for buffer in buffers)

@@ -72,7 +72,7 @@ class Rankings:
         if view.class_ is not None and self.size <= limits.held:
             # Classes are read one after another, so the same job fetches the next few.
             stop = min(view.class_ + limits.kept // (2 * self.size), len(schema.classes))
-            views += [view._replace(class_=each) for each in range(view.class_ + 1, stop)]
+            views += [view._replace(class_=class_) for class_ in range(view.class_ + 1, stop)]
         samples = self._sample(views)
         if samples[0].every is None:
             route = Route.through(samples[0].sample, view, self.view_weights, schema, limits)
@@ -80,13 +80,13 @@ class Rankings:
                 RangeBlocks(self.rows, route, limits), self._is_lower(view)
             )
             return
-        room = limits.kept - sum(each.every.size for each in samples if each.every)
+        room = limits.kept - sum(drawn.every.size for drawn in samples if drawn.every)
         while self._held and sum(len(rows.keys) for rows, _ in self._held.values()) > room:
             del self._held[next(iter(self._held))]
-        for own, (_, entries) in zip(views, samples, strict=True):
+        for sampled_view, (_, entries) in zip(views, samples, strict=True):
             assert entries is not None
             rows = entries.sort(self.view_weights.grouping.size, self._is_lower(view))
-            self._held[own] = rows, rows.ranking()
+            self._held[sampled_view] = rows, rows.ranking()
 
     def _sample(self, views: Sequence[View]) -> list[_Sample]:
         view_weights, most = self.view_weights, self.limits.held
@@ -96,14 +96,14 @@ class Rankings:
         short = self.size * repeats <= most
 
         def draw(number: int, rows: Dataset) -> list[_Sample]:
-            found = []
+            samples = []
             for view in views:
                 entries = pool(view_weights.sort(rows, view))[0]
                 start = np.random.default_rng(number).integers(stride)
                 few = entries.size <= min(most, max(len(rows) * repeats // 2, most // 64))
                 sample = entries.take(slice(start, None, stride))
-                found.append(_Sample(sample, entries if short or few else None))
-            return found
+                samples.append(_Sample(sample, entries if short or few else None))
+            return samples
 
         def both(one: _Sample, other: _Sample) -> _Sample:
             every = one.every and other.every and Entries.join([one.every, other.every])
@@ -112,9 +112,9 @@ class Rankings:
             sample = Entries.join([one.sample, other.sample])
             return _Sample(sample, every if every and every.size <= most else None)
 
-        found = self.rows.fold(draw, lambda ones, others: list(map(both, ones, others)))
-        assert found is not None
+        samples = self.rows.fold(draw, lambda ones, others: list(map(both, ones, others)))
+        assert samples is not None
         return [
-            each._replace(every=each.every and pool(each.every.sort(groups, lower))[0])
-            for each in found
+            drawn._replace(every=drawn.every and pool(drawn.every.sort(groups, lower))[0])
+            for drawn in samples
         ]

@@ -129,13 +129,13 @@ class SparkPartitions:
 
     def fold(self, work: Callable[[int, Any], T], combine: Callable[[T, T], T]) -> T | None:
         # Spark's own tree combines in order of arrival, which would change the last bits.
-        def own(number: int, records: Iterable[Record]) -> list[Record]:
-            return [(number, combined(combine, (work(*each) for each in records)))]
+        def fold_partition(number: int, records: Iterable[Record]) -> list[Record]:
+            return [(number, combined(combine, (work(*record) for record in records)))]
 
         def together(results: Iterable[Record]) -> T | None:
             return combined(combine, (value for _, value in by_sender(results)))
 
-        rdd = self.rdd.mapPartitionsWithIndex(own)
+        rdd = self.rdd.mapPartitionsWithIndex(fold_partition)
         while (width := rdd.getNumPartitions()) > FAN_IN:
             rdd = rdd.map(lambda result: (result[0] // FAN_IN, result))
             rdd = _grouped(rdd, -(-width // FAN_IN)).mapValues(together)

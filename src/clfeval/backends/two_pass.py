@@ -37,19 +37,22 @@ class ClassRankings:
             view_weights.grouping.size,
         )
 
-        def positives(_: int, own: Dataset) -> list[tuple[Array, ...]]:
-            scores, group = own_score(Rows(own.truth, _table(own, model))), view_weights.group(own)
-            return [(own.truth, scores, *(() if group is None else (group,)))]
+        def positives(_: int, partition: Dataset) -> list[tuple[Array, ...]]:
+            scores, group = (
+                own_score(Rows(partition.truth, _table(partition, model))),
+                view_weights.group(partition),
+            )
+            return [(partition.truth, scores, *(() if group is None else (group,)))]
 
         truth, *marks = map(np.concatenate, zip(*rows.fold(positives, add) or (), strict=True))
         ends = np.bincount(truth, minlength=len(schema.classes)).cumsum()
         self.grids = [
             ScoreGrid(
-                marks[0][own],
-                marks[1][own] if view_weights.grouping.splits else None,
+                marks[0][class_rows],
+                marks[1][class_rows] if view_weights.grouping.splits else None,
                 schema.models[model].lower,
             )
-            for own in np.split(truth.argsort(kind="stable"), ends[:-1])
+            for class_rows in np.split(truth.argsort(kind="stable"), ends[:-1])
         ]
         self.starts = np.cumsum([0, *(grid.slot_count(self.groups) for grid in self.grids)])
         # By a view's pooling: the weight in each slot, and then any squared weight.
@@ -58,31 +61,36 @@ class ClassRankings:
     def count(self, poolings: Collection[Any]) -> None:
         """The second pass, for plain views (None), balanced ones or both."""
         new = [
-            each for each in (None, "balanced") if each in poolings and each not in self._tallies
+            pooling
+            for pooling in (None, "balanced")
+            if pooling in poolings and pooling not in self._tallies
         ]
         model, view_weights, grids, starts = self.model, self.view_weights, self.grids, self.starts
 
         def tally(_: int, rows: Dataset) -> list[Array]:
             weighed = [view_weights.balanced(rows) if pooling else rows for pooling in new]
             weights = [
-                [own.weight, own.squares][: 1 + (own.squares is not None)] for own in weighed
+                [weighing.weight, weighing.squares][: 1 + (weighing.squares is not None)]
+                for weighing in weighed
             ]
-            found = [np.empty((len(own), starts[-1])) for own in weights]
+            tallies = [np.empty((len(weight_columns), starts[-1])) for weight_columns in weights]
 
             def count_class(class_: int, column: Scores) -> None:
                 slots = grids[class_].slots(
                     column.values, rows.truth == class_, view_weights.group(rows)
                 )
                 start, stop = starts[class_ : class_ + 2]
-                for table, own in zip(found, weights, strict=True):
-                    table[:, start:stop] = [np.bincount(slots, each, stop - start) for each in own]
+                for table, weight_columns in zip(tallies, weights, strict=True):
+                    table[:, start:stop] = [
+                        np.bincount(slots, weight, stop - start) for weight in weight_columns
+                    ]
 
             map_columns(count_class, _table(rows, model))
-            return found
+            return tallies
 
         if new:
-            found = self.rows.fold(tally, lambda ones, others: list(map(add, ones, others)))
-            self._tallies.update(zip(new, found or (), strict=True))
+            tallies = self.rows.fold(tally, lambda ones, others: list(map(add, ones, others)))
+            self._tallies.update(zip(new, tallies or (), strict=True))
 
     def held(self, view: View) -> LocalRanking:
         assert view.class_ is not None

@@ -69,22 +69,24 @@ def ranking_variances(
             for view in side.views:
                 users.setdefault(view, []).append((metric, side))
     slopes = InfluenceExchange(view_weights, view_weights.grouping.size)
-    for view, own in users.items():
+    for view, uses in users.items():
         ranking, held = find(view)
-        slopes.need(view, ranking, held, {base_key(metric): metric for metric, _ in own})
-        for metric, side in own:
+        slopes.need(view, ranking, held, {base_key(metric): metric for metric, _ in uses})
+        for metric, side in uses:
             side.values.append(np.atleast_1d(metric(ranking)))
             side.positives.append(np.atleast_1d(ranking.positives))
-    sums = slopes.fold(rows, lambda own, read: _add_up(own, read, jobs, view_weights), _added)
+    sums = slopes.fold(
+        rows, lambda partition, read: _add_up(partition, read, jobs, view_weights), _added
+    )
     assert sums is not None
-    found = []
+    variances = []
     for total in sums:
         if isinstance(total, Mean):
             # Each class's weights were scaled to add up to 1, so only differences within it count.
             shares = ratio_or_zero(ratio_or_zero(total.second, total.weight), total.weight)
             total = shares.reshape(-1, len(schema.classes)).sum(axis=-1)
-        found.append(total)
-    return found
+        variances.append(total)
+    return variances
 
 
 def _added(ones: list[Any], others: list[Any]) -> list[Any]:
@@ -99,23 +101,25 @@ def _add_up(
     rows: Dataset, read: RowInfluence, jobs: list[_Job], view_weights: ViewWeights
 ) -> list[Any]:
     design = SamplingDesign(rows, view_weights.grouping)
-    means = [[AverageInfluence(each.metric, design) for _ in each.sides] for each in jobs]
+    means = [[AverageInfluence(job.metric, design) for _ in job.sides] for job in jobs]
     variances: list[list[Array]] = [[] for _ in jobs]
-    for step in range(max(len(each.sides[0].views) for each in jobs)):
-        for (_, key, sides, averaged), own, found in zip(jobs, means, variances, strict=True):
+    for step in range(max(len(job.sides[0].views) for job in jobs)):
+        for (_, key, sides, averaged), job_means, job_variances in zip(
+            jobs, means, variances, strict=True
+        ):
             if step >= len(sides[0].views):
                 continue
             influences = [read(side.views[step], key) for side in sides]
             if not averaged:
-                found.append(design.variance(_difference(influences)))
+                job_variances.append(design.variance(_difference(influences)))
                 continue
-            for side, mean, influence in zip(sides, own, influences, strict=True):
+            for side, mean, influence in zip(sides, job_means, influences, strict=True):
                 mean.add(step, side.values[step], side.positives[step], influence)
     return [
-        _of_average(each, own, design)
-        if each.averaged
-        else np.stack(found, axis=-1)[..., slice(None) if len(found) > 1 else 0]
-        for each, own, found in zip(jobs, means, variances, strict=True)
+        _of_average(job, job_means, design)
+        if job.averaged
+        else np.stack(job_variances, axis=-1)[..., slice(None) if len(job_variances) > 1 else 0]
+        for job, job_means, job_variances in zip(jobs, means, variances, strict=True)
     ]
 
 
@@ -141,12 +145,12 @@ def mean_variances(
 ) -> list[Array]:
     """The same for per-row formulas, given each one's Mean for each model."""
 
-    def add_up(_: int, own: Dataset) -> list[Array]:
-        design, found = SamplingDesign(own, grouping), []
+    def add_up(_: int, partition: Dataset) -> list[Array]:
+        design, variances = SamplingDesign(partition, grouping), []
         for metric, both in zip(metrics, means, strict=True):
             sides = zip(models, both, strict=True)
             influences = [mean_influence(design, model, metric, mean) for model, mean in sides]
-            found.append(design.variance(_difference(influences)))
-        return found
+            variances.append(design.variance(_difference(influences)))
+        return variances
 
     return rows.fold(add_up, _added) or []

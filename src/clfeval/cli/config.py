@@ -54,8 +54,8 @@ def _read_options(context: typer.Context, path: Path) -> dict[str, Any]:
             value = [f"{name}={one}" for name, several in lists.items() for one in several]
         if isinstance(value, list) and not parameter.multiple:
             raise InputError(f"{key!r} in {path} takes one value, not a list")
-        values = [str(each) for each in (value if isinstance(value, list) else [value])]
+        values = [str(entry) for entry in (value if isinstance(value, list) else [value])]
         if parameter.name in _PATHS and values != ["-"]:
-            values = [str(path.parent / Path(each).expanduser()) for each in values]
+            values = [str(path.parent / Path(entry).expanduser()) for entry in values]
         defaults[str(parameter.name)] = values if parameter.multiple else values[0]
     return defaults

@@ -77,7 +77,7 @@ def fit(
     _check_one_given(score, class_scores)
     given = {"trained_rate": trained_rate, "true_rate": true_rate}
     rates: dict[str, Any] = {
-        name: each[0] if len(each) == 1 else each for name, each in given.items() if each
+        name: values[0] if len(values) == 1 else values for name, values in given.items() if values
     }
     if rates and method != "prior_shift":
         raise InputError(f"{option(next(iter(rates)))} needs {option('method', 'prior_shift')}")
@@ -89,7 +89,7 @@ def fit(
     frame = open_frame(file, sheet)
     rows = read_dataset(request, frame)
     schema, parts = rows.schema, find_parts(request, frame).scores
-    names = [str(part.name) for each in parts.values() for part in each]
+    names = [str(part.name) for of_model in parts.values() for part in of_model]
     if (
         schema.task == "multilabel"
         or len(parts) > 1
@@ -100,8 +100,8 @@ def fit(
             f"and for two classes the positive one's {option('score')} alone"
         )
     if len(names) > 1:
-        own = list(schema.models[0].columns.classes)
-        names = [names[own.index(name)] for name in schema.classes]
+        column_classes = list(schema.models[0].columns.classes)
+        names = [names[column_classes.index(name)] for name in schema.classes]
     calibrator = METHODS[method](**taken, **rates).fit_dataset(rows, columns=names)
     calibrator.save(output)
     kind = {"probability": "probabilities", "logit": "logits", "rank": "raw scores"}
@@ -144,7 +144,7 @@ def apply(
         _check_one_given(score, class_scores)
     frame = open_file(file, sheet=sheet)
     parts = find_parts(Request([], class_scores=score or class_scores or fitted.columns_), frame)
-    wanted = [part for each in parts.scores.values() for part in each]
+    wanted = [part for of_model in parts.scores.values() for part in of_model]
     parts.load(frame)
     names, origin = [str(part.name) for part in wanted], wanted[0].column.origin
     columns = [to_numbers(*part.column) for part in wanted]

@@ -34,7 +34,7 @@ def check_parts(parts: Parts, request: Request, batch: bool = False) -> None:
                     f"{option(keyword)} is for one column of truth, and there are "
                     f"{len(parts.truth)}. Flatten tokens or pixels into rows, as with .ravel()"
                 )
-        parts.predictions = {name: _spread(each) for name, each in parts.predictions.items()}
+        parts.predictions = {name: _spread(columns) for name, columns in parts.predictions.items()}
     _read_values(parts, request)
     every = parts.every()
     check_lengths({part.column.origin.name: len(_array(part)) for part in every})
@@ -192,8 +192,8 @@ def _grade_positions(column: Column, grades: Sequence[str]) -> Array:
 
 
 def _array(part: Part) -> Array:
-    found: Array = part.values if part.role == "number" else part.values.codes
-    return found
+    array: Array = part.values if part.role == "number" else part.values.codes
+    return array
 
 
 def _gaps(part: Part) -> Array:

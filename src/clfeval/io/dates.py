@@ -95,7 +95,7 @@ def _distinct(column: Column) -> tuple[Array, list[Any]]:
         values = to_series(values)
     elif not isinstance(values, pl.Series):
         items = values.tolist() if isinstance(values, np.ndarray) else values
-        values = pl.Series([_item(each) for each in items], dtype=pl.String)
+        values = pl.Series([_item(item) for item in items], dtype=pl.String)
     if values.dtype not in (pl.Date, pl.Datetime):
         values = _from_unix_time(values)
     if values.dtype in (pl.Date, pl.Datetime):
@@ -176,8 +176,8 @@ def _read_usual(texts: dict[int, str], period: Period, refuse: Refuse) -> dict[i
 
 
 def _read_one(plain: str) -> tuple[date | None, Period]:
-    if found := _QUARTER.fullmatch(re.sub(r"^(q\d) ?(\d{4})$", r"\2\1", plain)):
-        return _parse(f"{found['year']} {3 * int(found['quarter'])}", ["%Y %m"]), "quarter"
+    if quarter := _QUARTER.fullmatch(re.sub(r"^(q\d) ?(\d{4})$", r"\2\1", plain)):
+        return _parse(f"{quarter['year']} {3 * int(quarter['quarter'])}", ["%Y %m"]), "quarter"
     for pattern, formats, finest in _SPELLINGS:
         if re.fullmatch(pattern, plain):
             return _parse(plain, formats), finest
@@ -216,9 +216,9 @@ def _read_numeric(
 
 
 def _parse(text: str, formats: list[str]) -> date | None:
-    for each in formats:
+    for pattern in formats:
         try:
-            return datetime.strptime(text, each).date()
+            return datetime.strptime(text, pattern).date()
         except (ValueError, re.error):
             continue
     return None

@@ -43,15 +43,15 @@ def is_glob(name: str) -> bool:
 
 def glob_columns(pattern: str, columns: Sequence[str]) -> list[str]:
     """The columns that match, or else those that do but for case or padding."""
-    exact = [each for each in columns if fnmatchcase(each, pattern)]
-    return exact or [each for each in columns if fnmatchcase(folded(each), folded(pattern))]
+    exact = [column for column in columns if fnmatchcase(column, pattern)]
+    return exact or [column for column in columns if fnmatchcase(folded(column), folded(pattern))]
 
 
 def find_column(name: str, columns: Sequence[str], where: str) -> str:
     """The column of that name, or else the only one that differs just in case or padding."""
     if name in columns:
         return name
-    alike = [each for each in columns if folded(each) == folded(name)]
+    alike = [column for column in columns if folded(column) == folded(name)]
     if len(alike) == 1:
         return alike[0]
     raise InputError(f"No column {name!r} in {where}. {suggestion(name, alike or columns)}")

@@ -50,7 +50,7 @@ def check_lengths(lengths: dict[str, int]) -> None:
     """Refuse inputs, given by name, that differ in length."""
     if len(set(lengths.values())) > 1:
         first, *others = lengths.items()
-        other = next(each for each in others if each[1] != first[1])
+        other = next(entry for entry in others if entry[1] != first[1])
         raise InputError(
             f"{first[0]} has {first[1]:,} rows but {other[0]} has {other[1]:,}. "
             "Give one value for each row"

@@ -238,8 +238,8 @@ class _Finder:
 
     def named(self, name: str, role: Any) -> Part:
         assert self.frame is not None
-        found = find_column(name, self.frame.columns, self.frame.name)
-        self.wanted.append(Part(found, role, Column(None, Origin(found))))
+        column = find_column(name, self.frame.columns, self.frame.name)
+        self.wanted.append(Part(column, role, Column(None, Origin(column))))
         return self.wanted[-1]
 
     def matching(self, pattern: str, role: Role) -> list[Part]:
@@ -248,21 +248,21 @@ class _Finder:
         if pattern in self.frame.columns or not is_glob(pattern):
             return [self.named(pattern, role)]
         taken = {part.name for part in self.wanted}
-        found = glob_columns(pattern, [name for name in self.frame.columns if name not in taken])
-        if not found:
+        matches = glob_columns(pattern, [name for name in self.frame.columns if name not in taken])
+        if not matches:
             raise InputError(
                 f"No column of {self.frame.name} matches {pattern!r}. "
                 f"The columns are {listing(self.frame.columns, 12)}"
             )
-        return [self.named(name, role) for name in found]
+        return [self.named(name, role) for name in matches]
 
     def columns(self, value: Any, keyword: str, role: Any) -> list[Part]:
         """Named columns, the columns of a dataframe, or one array of any shape."""
         if (names := self.names(value, keyword)) is not None:
             return [part for name in names for part in self.matching(name, role)]
         if hasattr(value, "columns") and library_of(value) in ("pandas", "polars", "pyarrow"):
-            own = _Finder(frame := MemoryFrame(value))
-            parts = [own.named(name, role) for name in frame.columns]
+            finder = _Finder(frame := MemoryFrame(value))
+            parts = [finder.named(name, role) for name in frame.columns]
             Parts([], {}, {}, [], {}, parts).load(frame)
             return parts
         name = getattr(value, "name", None)
@@ -300,10 +300,10 @@ class _Finder:
             and hasattr(value[0], "shape")
             and value[0].shape
         ):
-            return [self.one(each, keyword, "text") for each in value]
+            return [self.one(array, keyword, "text") for array in value]
         if not isinstance(value, Mapping):
             return self.columns(value, keyword, "text")
-        parts = [self.one(each, f"{keyword} {name!r}", "text") for name, each in value.items()]
+        parts = [self.one(array, f"{keyword} {name!r}", "text") for name, array in value.items()]
         for part, name in zip(parts, value, strict=True):
             if part not in self.wanted:
                 part.name, part.banding = _split_banding(str(name))

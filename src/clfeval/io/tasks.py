@@ -307,13 +307,13 @@ def _from_label_cells(
         LabelCells(part.values, part.column.origin, request.label_separator, request.fold_case)
         for part in parts.label_columns()
     ]
-    found = [column.labels for column in columns]
-    names = rules.all_names(found, listed)
+    column_labels = [column.labels for column in columns]
+    names = rules.all_names(column_labels, listed)
     owners = {}
     for name, score_columns in parts.scores.items():
         column_names, width = _column_names(score_columns), profile.scores[name].columns or 1
         by_position = not (listed or (column_names and named_classes(column_names, names)))
-        labels = rules.unnamed_column_order(found) if by_position else names
+        labels = rules.unnamed_column_order(column_labels) if by_position else names
         owners[name] = column_classes(column_names, width, labels, listed)
     classes = listed or next(iter(owners.values()), names)
     if not 2 <= len(classes) <= rules.MOST_CLASSES:

@@ -46,11 +46,14 @@ class Batch(NamedTuple):
         if len(batches) == 1:
             return batches[0]
         counts = None
-        if any(each.counts is not None for each in batches):
-            counts = np.concatenate([each.stands_for() for each in batches])
+        if any(batch.counts is not None for batch in batches):
+            counts = np.concatenate([batch.stands_for() for batch in batches])
         return cls(
-            [_joined(own) for own in zip(*(each.labels for each in batches), strict=True)],
-            [np.concatenate(own) for own in zip(*(each.numbers for each in batches), strict=True)],
+            [_joined(pieces) for pieces in zip(*(batch.labels for batch in batches), strict=True)],
+            [
+                np.concatenate(pieces)
+                for pieces in zip(*(batch.numbers for batch in batches), strict=True)
+            ],
             counts,
         )
 
@@ -63,21 +66,21 @@ class Batch(NamedTuple):
 
     def take(self, rows: Array) -> "Batch":
         return Batch(
-            [each._replace(codes=each.codes[rows]) for each in self.labels],
-            [each[rows] for each in self.numbers],
+            [column._replace(codes=column.codes[rows]) for column in self.labels],
+            [column[rows] for column in self.numbers],
             None if self.counts is None else self.counts[rows],
         )
 
     def pooled(self) -> "Batch":
         """Each distinct row once with its count, if that takes less memory."""
-        codes = [each.codes for each in self.labels]
-        tables = [each.reshape(self.size, -1).T for each in self.numbers]
-        row_bytes = sum(each.nbytes for each in (*codes, *tables)) / self.size
+        codes = [column.codes for column in self.labels]
+        tables = [column.reshape(self.size, -1).T for column in self.numbers]
+        row_bytes = sum(array.nbytes for array in (*codes, *tables)) / self.size
         worthwhile = self.size * (row_bytes / (row_bytes + 8) if self.counts is None else 1)
         # Two columns of a wide table usually show that its rows all differ.
         for width in (2, None) if any(len(table) > 2 for table in tables) else (None,):
             order, starts = group_duplicates(
-                [*codes, *(each for table in tables for each in table[:width])]
+                [*codes, *(column for table in tables for column in table[:width])]
             )
             if len(starts) >= worthwhile:
                 return self
@@ -87,12 +90,14 @@ class Batch(NamedTuple):
 
 def _joined(columns: Sequence[Labels]) -> Labels:
     first = columns[0].classes
-    if all(np.array_equal(first, each.classes) for each in columns):
-        return Labels(np.concatenate([each.codes for each in columns]), first)
+    if all(np.array_equal(first, column.classes) for column in columns):
+        return Labels(np.concatenate([column.codes for column in columns]), first)
     # Mixed types meet as objects, which no long integer is rounded in.
-    dtype = first.dtype if all(each.classes.dtype == first.dtype for each in columns) else object
-    every = np.concatenate([each.classes for each in columns], dtype=dtype)
+    dtype = (
+        first.dtype if all(column.classes.dtype == first.dtype for column in columns) else object
+    )
+    every = np.concatenate([column.classes for column in columns], dtype=dtype)
     lookup, classes, _ = encode(every, Origin("One column"))
-    starts = np.cumsum([0, *(len(each.classes) for each in columns)])
-    codes = [gather(lookup[at:], each.codes) for at, each in zip(starts, columns, strict=False)]
+    starts = np.cumsum([0, *(len(column.classes) for column in columns)])
+    codes = [gather(lookup[at:], column.codes) for at, column in zip(starts, columns, strict=False)]
     return Labels(np.concatenate(codes), classes)
