@@ -43,8 +43,10 @@ def test_format_1_keeps_its_comparisons_gaps_and_included_results():
     assert ev.gaps().fill_nan(None).to_dicts() == entries["gaps"]
     for name in ("gains", "backtest", "thresholds", "stability", "decision_curve"):
         assert ev.included[name].fill_nan(None).to_dicts() == entries[name]
-    for name in ("threshold", "checks", "run"):
+    for name in ("threshold", "run"):
         assert ev.included[name] == entries[name]
+    checks = ev.included["checks"]
+    assert checks.to_dict() == entries["checks"]
 
 
 @pytest.mark.parametrize(

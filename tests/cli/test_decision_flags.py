@@ -90,3 +90,10 @@ def test_results_are_printed(run, flags, shown):
 def test_refusals(run, flags, message):
     with pytest.raises(clfeval.InputError, match=message):
         run(flags)
+
+
+def test_edges_and_thresholds_take_commas(command):
+    words = "evaluate data.csv --truth y --score a --score b --json -"
+    entries = json.loads(command(f"{words} --edge a=0.3,0.6 --at 0.2,0.4").out)
+    assert [row["model"] for row in entries["gains"]].count("a") == 3
+    assert [row["threshold"] for row in entries["thresholds"]].count(0.4) == 2

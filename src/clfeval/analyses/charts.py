@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from inspect import signature
 
 from clfeval.analyses.calibration.chart import calibration
 from clfeval.analyses.comparison.chart import comparable_metrics, comparison
@@ -14,7 +15,7 @@ from clfeval.analyses.ranking.score_charts import distribution, ks
 from clfeval.analyses.segments.chart import segments
 from clfeval.analyses.thresholds.chart import thresholds
 from clfeval.charts.records import Chart
-from clfeval.core.errors import InputError, NeedsRowsError, check_choice
+from clfeval.core.errors import InputError, NeedsRowsError, check_choice, suggestion
 from clfeval.core.progress import advance
 from clfeval.report.blocks import Block, Figure
 
@@ -46,8 +47,8 @@ _CAPTIONS = {
     "A model helps where it lies above both treating all and treating none.",
     "calibration": "True probabilities follow the diagonal. Below it they run too high, "
     "above it too low.",
-    "gain": "Take rows from the best score on: the height is the share of positives found so far.",
-    "lift": "How many times richer in positives the best-scored rows are than all rows.",
+    "gain": "With the likeliest positives first, the height is the share of positives found.",
+    "lift": "How many times richer in positives the likeliest rows are than all rows.",
     "segments": "Each segment's value with its interval. Small segments vary by chance, "
     "so judge by the interval.",
     "comparison": "Each difference from the baseline, on the same rows. An interval that "
@@ -58,6 +59,11 @@ _CAPTIONS = {
 def chart(context: Context, name: str, **options: object) -> Chart:
     """The record of `ev.plot.<name>(**options)`."""
     check_choice("chart", name, CHARTS)
+    keywords = [*signature(_CHARTS[name]).parameters][1:]
+    for keyword in options:
+        if keyword not in keywords:
+            hint = suggestion(keyword, [*keywords, "ax", "backend"])
+            raise TypeError(f"plot.{name}() has no keyword {keyword!r}. {hint}")
     return _CHARTS[name](context, **options)
 
 

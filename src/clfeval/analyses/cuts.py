@@ -7,15 +7,15 @@ from typing import TypeAlias
 import numpy as np
 import polars as pl
 
-from clfeval.analyses.bins import Bands
+from clfeval.analyses.bins import Bands, cut_into_bands
 from clfeval.analyses.selection import Selection
 from clfeval.analyses.tables import Record
 from clfeval.core.arrays import Array
-from clfeval.core.errors import InputError, option
+from clfeval.core.errors import InputError, in_command, option
 from clfeval.core.formatting import format_score
 from clfeval.core.schema import ModelSpec
 from clfeval.io.request import check_model_names, for_model
-from clfeval.io.thresholds import threshold_number
+from clfeval.io.thresholds import check_probability_threshold, threshold_number
 
 # Numbers or grades. Models on different scales each get their own, in a dict.
 ScoreValues: TypeAlias = float | str | Iterable[float | str]
@@ -42,6 +42,71 @@ def model_cuts(given: Cuts | None, keyword: str, chosen: Selection) -> Array | N
     check_model_names(keyword, given, chosen.backend.schema.model_names)
     values = for_model(given, chosen.model.name)
     return None if values is None else read_cuts(values, keyword, chosen.model.grades)
+
+
+def checked_cuts(given: Cuts | None, keyword: str, selections: Sequence[Selection]) -> Cuts | None:
+    """Refuse values that belong to another scale. Returns them in a form that can be read again."""
+    if given is None:
+        return None
+    by_model = {chosen.model.name: chosen for chosen in selections if chosen.model.has_scores}
+    if isinstance(given, Mapping):
+        given = {name: _listed(values) for name, values in given.items() if values is not None}
+    else:
+        given = _listed(given)
+        if len(by_model) > 1:
+            _check_shared(given, keyword, list(by_model.values()))
+    for name, chosen in by_model.items():
+        cuts = model_cuts(given, keyword, chosen)
+        is_outside = cuts is not None and (cuts.min() < 0 or cuts.max() > 1)
+        if cuts is not None and is_outside and chosen.model.kind == "probability":
+            whole_scores = _extremes(chosen).dtype.kind != "f"
+            check_probability_threshold(cuts.tolist(), name, whole_scores, keyword)
+    return given
+
+
+def _listed(values: ScoreValues) -> list[float | str]:
+    return (
+        list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    )
+
+
+def _extremes(chosen: Selection) -> Array:
+    """A model's least and greatest score."""
+    band = cut_into_bands(chosen.ranking("a table"), 1, None)
+    return np.sort(np.concatenate([band.best, band.worst]))
+
+
+def _check_shared(values: ScoreValues, keyword: str, models: Sequence[Selection]) -> None:
+    """Refuse one set of values for models that are plainly on different scales."""
+
+    def refusal(chosen: Selection) -> InputError:
+        first = next(iter(_listed(values)), 0)
+        example = (
+            option(keyword, f"MODEL={first}")
+            if in_command.get()
+            else f"{keyword}={{MODEL: [{first!r}]}}"
+        )
+        return InputError(
+            f"{option(keyword)} is for every model, but the scores of {chosen.model.name!r} are on "
+            f"another scale than some of the others. Give values for each model by name, "
+            f"as in {example}"
+        )
+
+    graded = [chosen for chosen in models if chosen.model.grades]
+    if graded:
+        if len(graded) < len(models):
+            raise refusal(graded[0])
+        return
+    unbounded = [chosen for chosen in models if chosen.model.kind != "probability"]
+    cuts, ranges = read_cuts(values, keyword), [_extremes(chosen) for chosen in unbounded]
+    beside_probabilities = len(unbounded) < len(models)
+    for chosen, (low, high) in zip(unbounded, ranges, strict=True):
+        if beside_probabilities:
+            fits = ((low <= cuts) & (cuts <= high)).any() and cuts.min() >= 0 and cuts.max() <= 1
+        else:
+            fits = all(low <= other_high and other_low <= high for other_low, other_high in ranges)
+        if not fits:
+            raise refusal(chosen)
 
 
 def check_bands(bands: object) -> None:

@@ -11,6 +11,7 @@ from clfeval.analyses.context import Context
 from clfeval.analyses.cuts import Cuts, format_range, read_edges, score_range
 from clfeval.analyses.selection import Selection
 from clfeval.analyses.tables import (
+    PLACE,
     Record,
     TableResult,
     labelled,
@@ -97,22 +98,40 @@ class Gains(TableResult):
         "share_of_positives",
         "ks",
     )
+    # Any column that is in neither list was added by the user.
+    unshown_columns = (
+        "min_grade",
+        "max_grade",
+        "negatives",
+        "odds",
+        "share_of_rows",
+        "share_of_negatives",
+        "cumulative_rate",
+        "cumulative_lift",
+    )
     explanation = (
         "Each band of scores, riskiest first. Found is the share of all positives down to that "
         "band, and KS the gap there between the two classes' shares."
     )
 
     def cells(self, row: Record) -> dict[str, str]:
-        return {
+        size = "Weight" if self.table["rows"].dtype.is_float() else "Rows"
+        cells = {
             "": str(row["band"]),
             "Scores": format_range(row),
-            "Rows": format_amount(row["rows"]),
+            size: format_amount(row["rows"]),
             "Positives": format_amount(row["positives"]),
             "Rate": format_rate(row["rate"]),
             "Lift": format_number(row["lift"]),
             "Found": format_rate(row["share_of_positives"]),
             "KS": format_number(row["ks"]),
         }
+        for name, value in row.items():
+            if name not in (*PLACE, *self.columns, *self.unshown_columns):
+                heading = f"{name} (added)" if name in cells else name
+                text = format_number(value) if isinstance(value, float) else str(value)
+                cells[heading] = "" if value is None else text
+        return cells
 
 
 class GainsSection(Result):
@@ -133,7 +152,7 @@ class GainsSection(Result):
 
     def details(self) -> Iterator[Block]:
         if self.applies:
-            yield "What is gained by taking the best-scored rows first."
+            yield "What is gained by taking the likeliest positives first."
             yield from in_columns(page_figures(self.context, "gain", "lift"))
             yield from unless_refused("The gains table", self._deciles())
 

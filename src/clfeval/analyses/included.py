@@ -12,13 +12,16 @@ from clfeval.analyses.checks.gate import Gate
 from clfeval.analyses.checks.outcomes import Checks
 from clfeval.analyses.context import Context
 from clfeval.analyses.frames import from_pandas
+from clfeval.analyses.stored.estimates import stored_metric
 from clfeval.analyses.tables import MOST_LINES, TableResult, cut_short
-from clfeval.analyses.thresholds.choice import ThresholdChoice, metrics_of
+from clfeval.analyses.thresholds.choice import ThresholdChoice, as_threshold, metrics_of
 from clfeval.analyses.thresholds.chosen import ChosenThresholds
+from clfeval.analyses.thresholds.search import cost
 from clfeval.core.errors import InputError
 from clfeval.core.forks import check_polars
 from clfeval.core.formatting import format_number
 from clfeval.io.containers import library_of
+from clfeval.io.thresholds import SavedChoice
 from clfeval.report.blocks import Block, Item, Table
 from clfeval.report.document import Document, title_of
 from clfeval.report.result import Result
@@ -34,11 +37,27 @@ def as_result(context: Context, name: str, value: object) -> Result:
     if isinstance(value, Checks):
         return Gate(value)
     if isinstance(value, ThresholdChoice):
-        return ChosenThresholds(context, value.to_dict(), metrics_of(value))
+        choice = SavedChoice(value.to_dict(), list(as_threshold(value).models.values()))
+        return ChosenThresholds(context, choice, metrics_of(value))
+    if isinstance(value, SavedChoice):
+        return saved_choice(context, value)
     data = _plain(name, value)
     if isinstance(data, pl.DataFrame) and (kind := TableResult.kind_of(data)) is not None:
-        return kind(context, data)
+        return kind(context, data, name)
     return PlainData(name, data)
+
+
+def saved_choice(context: Context, choice: SavedChoice) -> ChosenThresholds:
+    known = {"cost": cost, **{metric.name: metric for metric in context.store.chosen}}
+    names = choice["choices"][0]["in_sample"]
+    return ChosenThresholds(context, choice, {n: known.get(n) or stored_metric(n) for n in names})
+
+
+def as_value(result: Result) -> object:
+    """The way back, for `ev.included`."""
+    if isinstance(result, Gate):
+        return result.checks
+    return result.data()
 
 
 def _plain(name: str, value: Any) -> object:

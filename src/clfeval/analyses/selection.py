@@ -88,6 +88,11 @@ class Selection(NamedTuple):
             raise InputError(
                 f"{what.capitalize()} needs scores, and {name} has none. Give {option('score')}"
             )
+        if probabilities and self.model.grades:
+            raise InputError(
+                f"{what.capitalize()} needs probabilities, and {name} has grades. Give a column "
+                f"of each grade's probability as {option('score')}"
+            )
         if probabilities and not self.model.has_probabilities:
             raise InputError(
                 f"{what.capitalize()} needs probabilities, and {name} has other scores. "

@@ -28,14 +28,17 @@ class TableResult(Result):
     kinds: ClassVar[list[type["TableResult"]]] = []
     columns: ClassVar[tuple[str, ...]]
     # The heading of its first column. Longer tables are sampled evenly.
-    heading: ClassVar[str]
+    heading: str
     most_lines: ClassVar[int] = 3 * MOST_LINES
 
     def __init_subclass__(cls) -> None:
         TableResult.kinds.append(cls)
 
-    def __init__(self, context: Context, table: pl.DataFrame) -> None:
+    def __init__(self, context: Context, table: pl.DataFrame, name: str = "") -> None:
+        """`name` is the one that it was included under, which tells two of a kind apart."""
         self.context, self.table = context, table
+        if name not in ("", self.key):
+            self.heading = f"{self.heading} ({name})"
 
     @staticmethod
     def kind_of(table: pl.DataFrame) -> "type[TableResult] | None":
@@ -62,8 +65,9 @@ class TableResult(Result):
         yield from self.remarks()
 
     def parts(self, table: pl.DataFrame) -> Iterator[Item]:
-        """A table for each model, segment and class."""
+        """A table for each model, segment and class. Those of all rows come first."""
         places = table.select(PLACE).unique(maintain_order=True)
+        places = places.sort(pl.col("segment").is_not_null(), maintain_order=True)
         for place in places.head(MOST_TABLES).to_dicts():
             part = table.filter(pl.col(key).eq_missing(name) for key, name in place.items())
             step = -(-len(part) // self.most_lines)

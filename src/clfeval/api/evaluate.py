@@ -23,6 +23,7 @@ from clfeval.io.dask_columns import computed_together
 from clfeval.io.frame import Frame
 from clfeval.io.request import Direction, Request, as_names
 from clfeval.io.score_kinds import StatedKind
+from clfeval.io.thresholds import is_saved_choice, saved_threshold
 from clfeval.metrics.declaration import Metric
 from clfeval.metrics.registry import find_metric
 
@@ -91,7 +92,7 @@ def evaluate(
     threshold : float, str, list, dict or ThresholdChoice, optional
         Scores at it or beyond are positive. By default it is 0.5 for probabilities and 0 for
         logits, and other scores have none. A dict gives one per model or label. A
-        `ThresholdChoice` comes from `Evaluation.threshold`.
+        `ThresholdChoice` comes from `Evaluation.threshold`, and a saved one from `included`.
     direction : {"higher", "lower"} or dict, default "higher"
         Which scores mean positive. A dict gives it by model name.
     score_kind : {"probability", "logit", "rank", "confidence"} or dict, optional
@@ -202,6 +203,8 @@ def make_request(options: Mapping[str, Any]) -> Request:
     given |= {name: as_lists(given[name]) for name in ("classes", "grades")}
     if isinstance(choice := given["threshold"], ThresholdChoice):
         given["threshold"] = as_threshold(choice)
+    elif is_saved_choice(choice):
+        given["threshold"] = saved_threshold(choice)
     return Request(**dict(zip(given, computed_together(*given.values()), strict=True)))
 
 

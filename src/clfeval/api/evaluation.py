@@ -14,13 +14,13 @@ from clfeval.analyses.calibration.table import calibration_subjects, reliability
 from clfeval.analyses.checks.outcomes import Checks, check
 from clfeval.analyses.comparison.table import comparison_table
 from clfeval.analyses.context import Context
-from clfeval.analyses.cuts import Cuts, ScoreValues
+from clfeval.analyses.cuts import Cuts, ScoreValues, checked_cuts
 from clfeval.analyses.decision.table import decision_curve_table
 from clfeval.analyses.estimate import Estimate
 from clfeval.analyses.estimate_store import MetricNames
 from clfeval.analyses.frames import to_pandas
 from clfeval.analyses.gains import gains_table
-from clfeval.analyses.included import as_result
+from clfeval.analyses.included import as_result, as_value
 from clfeval.analyses.labels.classes import worst_class_table
 from clfeval.analyses.labels.confusion import Normalize, confused_pair_table, confusion_table
 from clfeval.analyses.metrics import metric_entries, metric_table
@@ -128,8 +128,8 @@ class Evaluation:
 
     @property
     def included(self) -> Mapping[str, object]:
-        """The included results by name, as the tables and plain values that the JSON holds."""
-        entries = {name: result.data() for name, result in self._included.items()}
+        """The included results by name, as tables and plain values. Checks stay `Checks`."""
+        entries = {name: as_value(result) for name, result in self._included.items()}
         tables = {k: self._output(v) for k, v in entries.items() if isinstance(v, pl.DataFrame)}
         return MappingProxyType(entries | tables)
 
@@ -536,6 +536,7 @@ class Evaluation:
         [(0.3, 1.0, 0.75), (0.7, 0.5, 0.25)]
         """
         selections = self._context.select_each(model, segment, class_)
+        at = checked_cuts(at, "at", selections)
         return self._output(threshold_table(self._context, selections, metrics, at))
 
     def threshold(
@@ -695,6 +696,7 @@ class Evaluation:
         [(1, 142, 130), (2, 142, 65), (3, 143, 16), (4, 142, 1)]
         """
         selections = self._context.select_each(model, segment, class_)
+        edges = checked_cuts(edges, "edges", selections)
         return self._output(gains_table(selections, bands, edges, by_segment))
 
     @needs_polars
@@ -825,6 +827,7 @@ class Evaluation:
             raise InputError(f"Give one of {option('reference')} and {option('reference_segment')}")
         selections = context.select_each(model, segment, class_)
         selections[0].view("stability")
+        edges = checked_cuts(edges, "edges", selections)
         if reference is None or names_a_segment(context, reference):
             named = reference_segment if reference is None else cast(Segment, reference)
             references = context.select_each(model, named, class_)

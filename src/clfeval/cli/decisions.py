@@ -35,7 +35,10 @@ AtMost = Annotated[_Texts, _flag("A ceiling for it: queue_rate=0.1.", metavar="M
 Folds = Annotated[int, _flag("For cross-fitting the choice; 0 for none.")]
 Thresholds = Annotated[bool, _flag("Add the label metrics at every threshold.", "--thresholds")]
 At = Annotated[
-    _Texts, _flag("Add them at just these thresholds, or MODEL=SCORE. Repeat.", metavar="SCORE")
+    _Texts,
+    _flag(
+        "Add them at just these thresholds, or MODEL=SCORE. Repeat, or use commas.", metavar="SCORE"
+    ),
 ]
 DecisionCurve = Annotated[bool, _flag("Add net benefit at each risk.", "--decision-curve")]
 Risks = Annotated[_Texts, _flag("Add it at just these risks. Repeat.", "--risk", metavar="RISK")]
@@ -45,7 +48,12 @@ ReferenceSegment = Annotated[_Text, _flag("Add PSI against this segment.", metav
 Backtest = Annotated[bool, _flag("Test each rating grade's default rate.", "--backtest")]
 Bands = Annotated[int | None, _flag("Equal bands for gains, PSI and the back-test; usually 10.")]
 Edges = Annotated[
-    _Texts, _flag("Part the bands here instead, or MODEL=SCORE. Repeat.", "--edge", metavar="SCORE")
+    _Texts,
+    _flag(
+        "Part the bands here instead, or MODEL=SCORE. Repeat, or use commas.",
+        "--edge",
+        metavar="SCORE",
+    ),
 ]
 
 
@@ -117,12 +125,14 @@ class Decisions:
             models = sorted(ev.models, key=lambda name: name != ev.baseline)
             results["threshold"] = ev.threshold(**self._goal, folds=self.folds, model=models)
         if self.thresholds or self.at:
-            results["thresholds"] = ev.thresholds(at=lists_by_model(self.at, ev.models))
+            results["thresholds"] = ev.thresholds(
+                at=lists_by_model(self.at, ev.models, commas=True)
+            )
         if self.decision_curve or self.risks:
             results["decision_curve"] = ev.decision_curve(self.risks or None)
         bands, edges = (
             10 if self.bands is None else self.bands,
-            lists_by_model(self.edges, ev.models),
+            lists_by_model(self.edges, ev.models, commas=True),
         )
         stability = self.reference is not None or self.reference_segment is not None
         banded = self.bands is not None or edges

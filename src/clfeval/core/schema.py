@@ -96,6 +96,8 @@ class Grouping:
     segments: Sequence[str] = field(default=(), compare=False)
     # It came from `by_each`, so its segments' names include the column's.
     side_by_side: bool = field(default=False, compare=False)
+    # One of its columns is some model's score, whole or in bands.
+    by_score: bool = field(default=False, compare=False)
 
     @property
     def splits(self) -> bool:

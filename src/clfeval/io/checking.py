@@ -75,6 +75,9 @@ def _read_values(parts: Parts, request: Request) -> None:
             _read_banded(part, request)
         else:
             part.values = _read(part)
+    for part in parts.by:
+        if part.banding is None and (model := parts.scored_by(part)) in parts.grades:
+            part.order = parts.grades[model]
     if request.label_separator is not None:
         for part in parts.label_columns():
             part.values = _with_empty_cells(part.values, part.column.origin)

@@ -51,7 +51,7 @@ class Encoder:
                 f"{LEAST_WEIGHT:g} and {GREATEST_WEIGHT:g}. Multiply the weights by a constant"
             )
         columns = parts.groupings()
-        groupings = [make_grouping(k, columns[k], keys) for k, keys in enumerate(segments)]
+        groupings = [make_grouping(k, parts, keys) for k, keys in enumerate(segments)]
         names = [name for grouping in groupings for name in grouping.segments]
         if len(set(names)) < len(names):
             repeated = Counter(names).most_common(1)[0][0]

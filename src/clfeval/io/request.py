@@ -10,7 +10,7 @@ from clfeval.core.errors import InputError, check_choice, listing, option, sugge
 from clfeval.core.scores import Scores
 from clfeval.io.bands import QUANTILES, parse_edges
 from clfeval.io.containers import library_of
-from clfeval.io.frame import Frame, MemoryFrame, Role, find_column, glob_columns, is_glob
+from clfeval.io.frame import Frame, MemoryFrame, Role, find_column, folded, glob_columns, is_glob
 from clfeval.io.left_out import LeftOut
 from clfeval.io.origin import Column, Origin
 from clfeval.io.score_kinds import StatedKind
@@ -135,6 +135,13 @@ class Parts:
         crossed = [part for part in self.by if not part.side_by_side]
         alone = [[part] for part in self.by if part.side_by_side]
         return [crossed, *alone] if crossed else alone
+
+    def scored_by(self, column: Part) -> str | None:
+        """The model, if any, whose scores have this column's name."""
+        for model, columns in self.scores.items():
+            if column.name is not None and any(part.name == column.name for part in columns):
+                return model
+        return None
 
     def score_origin(self, model: str) -> Origin:
         """How messages name a model's scores."""
@@ -312,6 +319,8 @@ class _Finder:
     def segment(self, name: str) -> Part:
         assert self.frame is not None
         stem, banding = (name, None) if name in self.frame.columns else _split_banding(name)
+        if banding is None:
+            _check_not_misspelt(name, self.frame.columns)
         role = "segment" if banding is None else "date" if banding in PERIODS else "number"
         part = self.named(stem, role)
         part.banding = banding
@@ -323,3 +332,19 @@ def _split_banding(name: str) -> tuple[str, str | None]:
     stem, colon, banding = name.rpartition(":")
     known = banding in PERIODS or banding in QUANTILES or parse_edges(banding)
     return (stem, banding) if colon and known else (name, None)
+
+
+def _check_not_misspelt(name: str, columns: Sequence[str]) -> None:
+    """Refuse a column's name that is followed by an unknown banding, as in `opened:weekly`."""
+    stem, colon, _ = name.rpartition(":")
+    known = set(map(folded, columns))
+    if colon and folded(stem) in known and folded(name) not in known:
+        from difflib import get_close_matches
+
+        bandings = [*PERIODS, *QUANTILES]
+        close = get_close_matches(name.removeprefix(f"{stem}:").lower(), bandings, n=1, cutoff=0.5)
+        raise InputError(
+            f"{name!r} is neither a column nor a way to group {stem!r}. "
+            + (f"Did you mean {f'{stem}:{close[0]}'!r}? " if close else "")
+            + f"After the colon, give edges such as 30,45,60 or one of {listing(bandings, 12)}"
+        )

@@ -15,7 +15,7 @@ from clfeval.io.bands import QUANTILES, band_codes, band_names, into_bands
 from clfeval.io.classes import in_order, label_text
 from clfeval.io.labels import encode
 from clfeval.io.left_out import SegmentKey
-from clfeval.io.request import Part
+from clfeval.io.request import Part, Parts
 
 MOST_SEGMENTS = 200_000
 JOINER = " / "
@@ -53,7 +53,8 @@ def cut_quantiles(part: Part) -> None:
     part.order = band_names(part.edges)
 
 
-def make_grouping(number: int, columns: Sequence[Part], keys: Sequence[SegmentKey]) -> Grouping:
+def make_grouping(number: int, parts: Parts, keys: Sequence[SegmentKey]) -> Grouping:
+    columns = parts.groupings()[number]
     titles = [":".join(filter(None, (part.name or "segment", part.banding))) for part in columns]
     names = [segment_name(columns, key) for key in keys]
     # Values that hold the joiner can make two segments share a name.
@@ -61,7 +62,8 @@ def make_grouping(number: int, columns: Sequence[Part], keys: Sequence[SegmentKe
     names = [
         name if uses[name] == 1 else quoted_name(key) for key, name in zip(keys, names, strict=True)
     ]
-    return Grouping(number, titles, names, columns[0].side_by_side)
+    by_score = any(parts.scored_by(part) is not None for part in columns)
+    return Grouping(number, titles, names, columns[0].side_by_side, by_score)
 
 
 def segment_name(columns: Sequence[Part], key: SegmentKey) -> str:

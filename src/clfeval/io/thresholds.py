@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from numbers import Integral, Real
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -23,8 +23,9 @@ class ChosenThreshold(NamedTuple):
 
     def for_model(self, model: ModelSpec, models: Sequence[str]) -> dict[str, Any]:
         """By name. A lone model takes a lone choice under any name, if their scales agree."""
-        name = next(iter(self.models)) if len(models) == 1 == len(self.models) else model.name
-        if name not in self.models:
+        is_lone = len(models) == 1 == len(self.by_model)
+        name = next(iter(self.by_model)) if is_lone else model.name
+        if name not in self.by_model or name not in self.models:
             return self.by_model
         then = self.models[name]
         # New rows of the same column may by chance lie within 0 to 1, or cease to.
@@ -39,6 +40,32 @@ class ChosenThreshold(NamedTuple):
         if model.name == name:
             return self.by_model
         return {model.name: self.by_model[name]}
+
+
+class SavedChoice(dict[str, Any]):
+    """A choice as the JSON result holds it, and the models of that result."""
+
+    def __init__(self, choice: Mapping[str, Any], models: Sequence[ModelSpec]) -> None:
+        super().__init__(choice)
+        self.models = models
+
+
+def is_saved_choice(given: object) -> TypeGuard[Mapping[str, Any]]:
+    return isinstance(given, Mapping) and given.keys() >= {"choices", "maximize", "minimize"}
+
+
+def saved_threshold(choice: Mapping[str, Any]) -> ChosenThreshold:
+    """A plain dict does not know its models' scales, so they go unchecked."""
+    by_model: dict[str, Any] = {}
+    for point in choice["choices"]:
+        model, class_, value = point["model"], point["class"], point["value"]
+        if not point["met"]:
+            raise InputError(
+                f"No threshold of {model!r} met the limits of that choice. Choose again"
+            )
+        by_model[model] = value if class_ is None else by_model.get(model, {}) | {class_: value}
+    models = choice.models if isinstance(choice, SavedChoice) else ()
+    return ChosenThreshold(by_model, {model.name: model for model in models if model.has_scores})
 
 
 def model_threshold(
@@ -102,13 +129,15 @@ def check_shared_threshold(
                 )
 
 
-def check_probability_threshold(threshold: Any, model: str, whole_scores: bool) -> None:
+def check_probability_threshold(
+    threshold: Any, model: str, whole_scores: bool, keyword: str = "threshold"
+) -> None:
     """Refuse a threshold, such as 50, that lies well outside 0 to 1."""
     room = 1 if whole_scores else _JUST_PAST
     for value in threshold if isinstance(threshold, list) else [threshold]:
         if not -room <= value <= 1 + room:
             raise InputError(
-                f"{option('threshold', value)} is outside 0 to 1, and the scores of model "
+                f"{option(keyword, value)} is outside 0 to 1, and the scores of model "
                 f"{model!r} are probabilities. Write 50% as 0.5, or give each model its own "
-                f"threshold. If they are not probabilities, use {option('score_kind', 'rank')}"
+                f"value. If they are not probabilities, use {option('score_kind', 'rank')}"
             )

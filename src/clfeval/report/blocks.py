@@ -29,6 +29,10 @@ class Cell(NamedTuple):
         return cls(show(value), "" if math.isnan(low) else f"[{show(low)}, {show(high)}]")
 
 
+class Alert(Cell):
+    """A cell that makes its row stand out on the page."""
+
+
 Row: TypeAlias = Sequence[str | Cell]
 
 

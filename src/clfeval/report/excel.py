@@ -1,5 +1,6 @@
 """The workbook: a summary to read, then every table of the JSON result."""
 
+import math
 import os
 from collections.abc import Iterator, Mapping
 
@@ -9,9 +10,14 @@ from clfeval.report.blocks import Sheet, object_table
 from clfeval.report.document import Document
 from clfeval.report.sheets import write_workbook
 
+# A rounded score may flag other rows, and Excel keeps only 15 digits of a number.
+_SCORES = frozenset(("threshold", "min_score", "max_score"))
+_EXCEL_DIGITS = 15
+
 
 def to_excel(document: Document, path: str | os.PathLike[str]) -> None:
-    entries = [pair for key, value in document.entries().items() for pair in _flattened(key, value)]
+    exact = {key: _with_exact_scores(value) for key, value in document.entries().items()}
+    entries = [pair for key, value in exact.items() for pair in _flattened(key, value)]
     tables = {
         key: Sheet(key.replace("_", " ").replace(".", " ").capitalize(), value)
         for key, value in entries
@@ -34,6 +40,33 @@ def _summary(document: Document) -> Sheet:
     notes = (f"Note: {note}" for note in overview.notes())
     opening = overview.opening(brackets=False)
     return headlines._replace(prose=["Classifier evaluation", *opening, *findings, *notes])
+
+
+def _with_exact_scores(value: object, is_score: bool = False) -> object:
+    """The same entry, with each threshold or score that Excel would round as text."""
+    if isinstance(value, pl.DataFrame):
+        return value.with_columns(
+            pl.Series(column.name, [_exact(score) for score in column], dtype=pl.Object)
+            for column in value
+            if column.name in _SCORES and column.dtype.is_numeric()
+        )
+    if isinstance(value, Mapping):
+        is_choice = "in_sample" in value or "choices" in value
+        scores = _SCORES | {"value"} if is_choice else _SCORES
+        # A score may itself be a dict by class.
+        return {
+            key: _with_exact_scores(entry, is_score or key in scores)
+            for key, entry in value.items()
+        }
+    if isinstance(value, list | tuple):
+        return [_with_exact_scores(entry, is_score) for entry in value]
+    return _exact(value) if is_score else value
+
+
+def _exact(score: object) -> object:
+    if isinstance(score, int | float) and math.isfinite(score):
+        return score if float(f"{score:.{_EXCEL_DIGITS}g}") == score else str(score)
+    return score
 
 
 def _flattened(key: str, value: object) -> Iterator[tuple[str, object]]:

@@ -8,8 +8,10 @@ from clfeval.analyses.checks.outcomes import Checks, Outcome
 from clfeval.analyses.checks.rules import parse_rule, shown_figure
 from clfeval.analyses.display import ELSEWHERE, MOST_IN_SUMMARY, MOST_ON_PAGE
 from clfeval.core.errors import listing
-from clfeval.report.blocks import Finding, Item, Table
+from clfeval.report.blocks import Alert, Finding, Item, Row, Table
 from clfeval.report.result import Result
+
+_MOST_PASSED_ON_PAGE = 12
 
 
 class Gate(Result):
@@ -55,10 +57,11 @@ class Gate(Result):
 
     def details(self) -> Iterator[Item]:
         """Failures first."""
-        outcomes = sorted(self.checks.outcomes, key=lambda outcome: outcome.passed)
-        rows = [
-            _row(o, f"{o.shown} ({o.note})" if o.note else o.shown) for o in outcomes[:MOST_ON_PAGE]
-        ]
+        outcomes = self.checks.outcomes
+        failed = [outcome for outcome in outcomes if not outcome.passed]
+        passed = [outcome for outcome in outcomes if outcome.passed]
+        shown = [*failed[:MOST_ON_PAGE], *passed[:_MOST_PASSED_ON_PAGE]]
+        rows = [_row(o, f"{o.shown} ({o.note})" if o.note else o.shown) for o in shown]
         yield f"{self.checks.verdict}."
         yield Table(["Rule", "For", "Figure", "Result"], rows)
         if len(outcomes) > len(rows):
@@ -71,6 +74,6 @@ class Gate(Result):
             yield Finding("result", f"{self.checks.verdict}.")
 
 
-def _row(outcome: Outcome, shown: str) -> list[str]:
+def _row(outcome: Outcome, shown: str) -> Row:
     place = ", ".join(filter(None, (outcome.model, outcome.segment, outcome.class_)))
-    return [outcome.rule, place, shown, "pass" if outcome.passed else "FAIL"]
+    return [outcome.rule, place, shown, "pass" if outcome.passed else Alert("FAIL")]

@@ -98,9 +98,9 @@ def commonest_errors(context: Context, model: int, top: int) -> list[tuple[str, 
 def two_by_two_tables(context: Context) -> Matrices:
     """The models' tables side by side, positives first."""
     negative, positive = context.schema.classes
-    header, rows = ["Predicted as"], [[f"Truly {positive}"], [f"Truly {negative}"]]
+    rows = [["Predicted as"], [f"Truly {positive}"], [f"Truly {negative}"]]
     for number, model in enumerate(context.schema.models):
-        column = ["", "", ""]
+        column = ["n/a"] * 3
         if model.has_labels:
             matrix = model_matrix(context, number)[::-1, ::-1]
             pairs = [
@@ -109,6 +109,8 @@ def two_by_two_tables(context: Context) -> Matrices:
             ]
             left, right = (max(len(pair[side]) for pair in pairs) for side in (0, 1))
             column = [f"{first:>{left}} | {second:>{right}}" for first, second in pairs]
-        for line, text in zip([header, *rows], column, strict=True):
+        for line, text in zip(rows, column, strict=True):
             line.append(text)
-    return Matrices(header, rows)
+    if len(context.names) == 1:
+        return Matrices(rows[0], rows[1:])
+    return Matrices(["Confusion matrix", *context.names], rows)

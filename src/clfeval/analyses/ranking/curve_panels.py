@@ -103,7 +103,7 @@ def _det(series: Sequence[Series]) -> Backdrop:
     return Backdrop(x, y, [guide([-_FAR, _FAR], [_FAR, -_FAR], "chance")], "upper right")
 
 
-_DEPTH = "Share of rows, best scores first"
+_DEPTH = "Share of rows, likeliest positives first"
 _MOST_LINEAR_LIFT = 30
 
 

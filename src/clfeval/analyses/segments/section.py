@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -152,6 +153,7 @@ class Segments(Result):
         if (metric := self._judge(model)) is None or not evidence.is_share(metric):
             return
         tested = gap_table(self.context, metric, [model]).filter(pl.col("note").is_null())
+        tested = tested.filter(pl.col("segment").is_in(self._fair_to_judge(metric, model)))
         tested = tested.drop_nans("p_holm").with_columns(
             loss=evidence.shortfall(metric, pl.col("gap"))
         )
@@ -169,6 +171,19 @@ class Segments(Result):
         elif len(tested):
             text = f"of {plural(len(tested), 'segment')} tested, none has a shortfall in {name}"
             yield Finding("result", f"{text} that is both clear and large.")
+
+    def _fair_to_judge(self, metric: Metric, model: int) -> list[str]:
+        """The segments where a shortfall is a fault. Among like scores, every model ranks worse."""
+        names: list[str] = []
+        for grouping in self.groupings:
+            if grouping.by_score:
+                continue
+            (estimates,) = self.context.store.estimates(model, [metric], grouping)
+            # Only a constant score gives an AUC of one half that no row can move.
+            is_constant = np.isclose(estimates.value, 0.5) & np.isclose(estimates.std_error, 0)
+            is_fair = ~is_constant if metric.name == "roc_auc" else np.ones_like(is_constant)
+            names += compress(grouping.segments, is_fair)
+        return names
 
     def _shifted(self, model: int, grouping: Grouping) -> Iterator[Finding]:
         """Segments whose probabilities are off, and not merely as those of all the rows are."""

@@ -28,7 +28,12 @@ def facts_of(context: Context, included: Iterable[str]) -> dict[str, Any]:
         "default_metrics": context.store.is_default,
         "included": list(included),
         "groupings": [
-            {"columns": [*g.columns], "side_by_side": g.side_by_side, "segments": [*g.segments]}
+            {
+                "columns": [*g.columns],
+                "side_by_side": g.side_by_side,
+                "by_score": g.by_score,
+                "segments": [*g.segments],
+            }
             for g in schema.groupings
         ],
         "segment_rows": [context.segment_rows(g).astype(int).tolist() for g in schema.groupings],

@@ -1,7 +1,9 @@
 """From the entries of a format 1 result to a context and its included results."""
 
+import json
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import fields, replace
 from typing import Any, get_args
 
@@ -10,14 +12,13 @@ import polars as pl
 from clfeval.analyses.checks.gate import Gate
 from clfeval.analyses.context import Context
 from clfeval.analyses.estimate_store import Settings
-from clfeval.analyses.included import PlainData
+from clfeval.analyses.included import PlainData, saved_choice
 from clfeval.analyses.stored import facts as stored_facts
 from clfeval.analyses.stored.estimates import StoredEstimates, stored_metric
 from clfeval.analyses.tables import PLACE, Record, TableResult
-from clfeval.analyses.thresholds.chosen import ChosenThresholds
-from clfeval.analyses.thresholds.search import cost
 from clfeval.core.schema import Grouping, ModelSpec, Schema, Task
 from clfeval.inference.estimating import IntervalSettings
+from clfeval.io.thresholds import SavedChoice, is_saved_choice
 from clfeval.metrics.availability import unavailable_reason
 from clfeval.metrics.presets import default_metrics
 from clfeval.report.result import Result
@@ -84,15 +85,21 @@ def _schema(entries: Mapping[str, Any], facts: Mapping[str, Any]) -> Schema:
         rows=entries["rows"],
         name=facts.get("name"),
         truth=facts.get("truth"),
-        groupings=[
-            Grouping(number, one["columns"], one["segments"], one.get("side_by_side", False))
-            for number, one in enumerate(groupings)
-        ],
+        groupings=[_grouping(number, one, entries) for number, one in enumerate(groupings)],
         weighted=entries["weighted"],
         clusters=entries["clusters"],
         ratings=tuple(range(len(entries["classes"]))),
         left_out=left_out,
     )
+
+
+def _grouping(number: int, grouping: Record, entries: Mapping[str, Any]) -> Grouping:
+    columns = grouping["columns"]
+    # Where the result does not say, a model's name is most likely that of its column.
+    scored = {model["name"] for model in entries["models"] if model["score_kind"]}
+    by_score = grouping.get("by_score", not scored.isdisjoint(columns))
+    side_by_side = grouping.get("side_by_side", False)
+    return Grouping(number, columns, grouping["segments"], side_by_side, by_score)
 
 
 def _model(model: Record, entries: Mapping[str, Any]) -> ModelSpec:
@@ -136,14 +143,24 @@ def _table(rows: list[Record]) -> pl.DataFrame:
 
 
 def _result(context: Context, name: str, data: object) -> Result:
-    chosen = {metric.name: metric for metric in context.store.chosen}
     if isinstance(data, dict) and data.keys() == {"passed", "outcomes"}:
-        return Gate.from_data(data, list(chosen))
-    if isinstance(data, dict) and data.keys() >= {"choices", "maximize", "minimize"}:
-        names, known = data["choices"][0]["in_sample"], {"cost": cost, **chosen}
-        return ChosenThresholds(context, data, {n: known.get(n) or stored_metric(n) for n in names})
+        return Gate.from_data(data, [metric.name for metric in context.store.chosen])
+    if is_saved_choice(data):
+        return saved_choice(context, SavedChoice(data, context.schema.models))
     if isinstance(data, list) and data and isinstance(data[0], dict) and data[0].keys() >= {*PLACE}:
         table = _table(data)
         if (kind := TableResult.kind_of(table)) is not None:
-            return kind(context, table)
-    return PlainData(name, data)
+            return kind(context, table, name)
+    return PlainData(name, _with_tables(data))
+
+
+def _with_tables(data: object) -> object:
+    """Each list of records becomes a table, unless that would change a key or a value."""
+    if isinstance(data, dict):
+        return {key: _with_tables(entry) for key, entry in data.items()}
+    if isinstance(data, list) and data and all(isinstance(row, dict) for row in data):
+        with suppress(pl.exceptions.PolarsError, TypeError, ValueError, OverflowError):
+            table = pl.DataFrame(data, infer_schema_length=None)
+            if json.dumps(table.to_dicts()) == json.dumps(data):
+                return table
+    return data

@@ -87,6 +87,11 @@ class JsonTable(Table):
                 f"{name} is not valid JSON on line {error.lineno:,}, at character {error.colno:,}: "
                 f"{error.msg}. Correct it there"
             ) from error
+        if isinstance(document, dict) and document.keys() >= {"format", "clfeval", "metrics"}:
+            raise InputError(
+                f"{name} is a stored result of clfeval, and holds no rows. Give the predictions, "
+                "or open it in Python with clfeval.load()"
+            )
         records = _records_in(document)
         if records is None:
             raise InputError(

@@ -9,7 +9,7 @@ from clfeval.charts.layout import WIDTH, lay_out
 from clfeval.charts.matplotlib_renderer import to_svg
 from clfeval.core.escaping import printable
 from clfeval.core.version import VERSION
-from clfeval.report.blocks import Block, Cell, Heading, Table
+from clfeval.report.blocks import Alert, Block, Cell, Heading, Table
 from clfeval.report.document import Document
 
 # A printed page has room for this many columns of intervals, or one more at a pinch.
@@ -48,6 +48,7 @@ def _template() -> jinja2.Template:
         "as_cell": _as_cell,
         "panels": _in_panels,
         "width_class": _width_class,
+        "has_alert": lambda row: any(isinstance(cell, Alert) for cell in row),
         "svg": to_svg,
         "is_wide": lambda chart: lay_out(chart).width > 1.25 * WIDTH,
     }
