@@ -107,6 +107,9 @@ def test_cuts_that_fit_are_taken():
     assert len(twins.thresholds(at=iter([0.2, 0.4]))) == 4
     with pytest.raises(InputError, match="at=560 is outside 0 to 1"):
         alone("pd").thresholds(at=[560])
+    with pytest.raises(InputError, match="edges=25 is outside"):
+        alone("pd").gains(edges=[0, 25, 50])
+    assert len(alone("pd").gains(edges=[0, 1])) == 1
     apart = evaluate(truth=DATA["y"], score={"a": DATA["points"], "b": DATA["points"] + 1000})
     with pytest.raises(InputError, match="another scale"):
         apart.gains(edges=[560])

@@ -249,3 +249,11 @@ def test_label_flags_reach_the_library_even_with_a_negative_label(command, monke
     command(f"{PLAIN} --ignore -100 --ignore 255 --label-separator ; --score-kind confidence")
     assert list(given["ignore"]) == ["-100", "255"]
     assert (given["label_separator"], given["score_kind"]) == (";", "confidence")
+
+
+def test_a_stored_result_is_not_taken_for_predictions(command):
+    command("evaluate data.csv --truth y --score a --json result.json")
+    done = command("evaluate result.json")
+    assert done.status == 2
+    assert "stored result" in done.err
+    assert "clfeval.load()" in done.err

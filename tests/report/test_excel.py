@@ -37,7 +37,9 @@ def test_the_tables_read_back_with_numbers_as_numbers(path):
         header, *rows = book[name]
         assert list(header) == table.columns
         for row, expected in zip(rows, table.fill_nan(None).rows(), strict=True):
-            assert list(row) == [
+            # A score that Excel would round is text.
+            cells = zip(header, row, strict=True)
+            assert [float(c) if title.endswith("_score") else c for title, c in cells] == [
                 pytest.approx(cell, rel=1e-15) if isinstance(cell, float) else cell
                 for cell in expected
             ]
@@ -73,7 +75,7 @@ def test_added_results_become_sheets(path):
     best = ev.threshold(maximize="f1")
     ev.including(threshold=best, checks=ev.check("f1>2"), backtest=ev.backtest(4)).to_excel(path)
     book = read(path)
-    assert dict(zip(*book["Threshold choices"], strict=True))["value"] == pytest.approx(best.value)
+    assert dict(zip(*book["Threshold choices"], strict=True))["value"] == str(best.value)
     assert dict(zip(*book["Checks outcomes"], strict=True))["passed"] is False
     assert len(book["Backtest"]) == 6
 

@@ -57,8 +57,10 @@ def checked_cuts(given: Cuts | None, keyword: str, selections: Sequence[Selectio
             _check_shared(given, keyword, list(by_model.values()))
     for name, chosen in by_model.items():
         cuts = model_cuts(given, keyword, chosen)
-        is_outside = cuts is not None and (cuts.min() < 0 or cuts.max() > 1)
-        if cuts is not None and is_outside and chosen.model.kind == "probability":
+        if cuts is None or chosen.model.kind != "probability":
+            continue
+        # Beside values within 0 to 1, one past the end only closes the list.
+        if not ((cuts > 0) & (cuts < 1)).any():
             whole_scores = _extremes(chosen).dtype.kind != "f"
             check_probability_threshold(cuts.tolist(), name, whole_scores, keyword)
     return given

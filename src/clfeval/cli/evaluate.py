@@ -194,6 +194,7 @@ def evaluate(
     keywords = dict(locals())
     from clfeval.api.evaluate import evaluate as run
     from clfeval.api.evaluation import document_of
+    from clfeval.io.request import open_frame
     from clfeval.report.text import to_text
 
     for name in ("file", "config", "require", "plot_format"):
@@ -208,6 +209,9 @@ def evaluate(
     keywords["grades"] = lists_by_model(grades, score or (), commas=True)
     keywords["direction"] = value_by_model("direction", direction) or "higher"
     keywords["score_kind"] = value_by_model("score_kind", score_kind)
+    if not truth and str(file).lower().endswith(".json"):
+        # A stored result is refused as such, before the user is asked for its columns.
+        open_frame(file)
     with terminal.progress_bar():
         ev = further.added_to(run(file, **keywords), missing)
         checks = ev.check(rules) if rules else None
