@@ -148,3 +148,12 @@ def test_random_draws_ignore_the_other_models_and_groupings():
         return ev["auc"], ev["f1"], choice.cross_fitted, choice.low, choice.high
 
     assert drawn(score=["a", "b"], by="region") == drawn(score="a")
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_largest_difference_keeps_an_interval_whatever_the_rounding(seed):
+    truth, weight = np.arange(40) % 2, np.random.default_rng(seed).random(40)
+    labels = {"right": truth, "wrong": 1 - truth}
+    table = clfeval.evaluate(truth=truth, prediction=labels, weight=weight).compare("jaccard")
+    assert table["difference"][0] == -1
+    assert table["high"][0] > -0.95

@@ -112,7 +112,7 @@ def _closed_form(
     span = one.total if metric.interval == "total" else span
     # A biased metric's overshoot varies too, by about a third of its size, and is not shared.
     estimates.std_error = np.sqrt(variance + (one.bias**2 + other.bias**2) / 9)
-    flat = estimates.std_error <= 1e-12 * np.abs(one.value)
+    flat = estimates.std_error <= 1e-12 * np.maximum(np.abs(one.value), np.abs(other.value))
     # Where no row tells the models apart, the bound on a share of 0 in n limits the difference.
     half = np.where(
         flat, span * z**2 / (np.minimum(one.size, other.size) + z**2), z * estimates.std_error

@@ -37,6 +37,8 @@ def _model_reason(metric: Metric, model: ModelSpec) -> str | None:
             return None
         return f"it needs a score for each class; give {option('class_scores')}"
     if metric.probabilities and not model.has_probabilities:
+        if model.grades:
+            return "it needs probabilities, and grades have none"
         logits = option("score_kind", "logit")
         return f"it needs probabilities; if the scores are logits, use {logits}"
     if not of_scores and not model.has_labels and "truth_only" not in metric.traits:
