@@ -120,7 +120,9 @@ class Stability(TableResult):
         title, indices = self.heading, table.unique(PLACE, maintain_order=True)
         if len(indices) > 2 * MOST_LINES:
             title += f": the worst of {len(indices):,}"
-            indices = indices.sort("psi", descending=True, maintain_order=True).head(MOST_LINES)
+            # All rows come first, since small segments would crowd them out by noise alone.
+            order = [pl.col("segment").is_null(), "psi"]
+            indices = indices.sort(order, descending=True, maintain_order=True).head(MOST_LINES)
         rows = [[place_name(row), format_number(row["psi"])] for row in indices.to_dicts()]
         yield Table([title, "PSI"], rows)
 
@@ -148,6 +150,9 @@ class Stability(TableResult):
             else:
                 text = f"the {'highest ' if len(rows) > 1 else ''}PSI against the reference is "
                 text += f"{format_number(rows[0]['psi'])}{within(rows[0], ', in ')}."
+            overall = [row for row in rows if row["segment"] is None]
+            if len(overall) == 1 and overall[0] is not rows[0]:
+                text += f" On all rows it is {format_number(overall[0]['psi'])}."
             yield Finding(
                 "warning" if cases else "result", evidence.about(self.context, model, text)
             )

@@ -6,12 +6,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from clfeval.analyses import evidence
 from clfeval.analyses.context import Context
 from clfeval.analyses.tables import MOST_LINES, Record, cut_short, within
-from clfeval.core.errors import option
+from clfeval.core.errors import NeedsRowsError, option
 from clfeval.core.formatting import format_amount, format_number, format_percent, format_score
 from clfeval.metrics.declaration import Metric
 from clfeval.metrics.presets import AT_A_THRESHOLD
 from clfeval.report.blocks import Cell, Finding, Item, Row, Table
 from clfeval.report.result import Result
+
+_OTHER_ROWS = "It was chosen on other rows than these, and its figures are of those."
 
 
 def choice_items(choice: Record, metrics: Mapping[str, Metric]) -> list[Item]:
@@ -102,8 +104,26 @@ class ChosenThresholds(Result):
     def data(self) -> Record:
         return self.choice
 
+    @property
+    def is_of_other_rows(self) -> bool:
+        """Whether its counts show that it was chosen on other rows, such as last month's."""
+        counts = next((point["in_sample"] for point in self.points if not point["segment"]), {})
+        if not counts.keys() >= {"tp", "fp", "fn", "tn"}:
+            return False
+        try:
+            positives, total = self.context.class_totals
+        except NeedsRowsError:
+            return False
+        then = counts["tp"] + counts["fn"]
+        return not (
+            math.isclose(then + counts["fp"] + counts["tn"], total)
+            and any(math.isclose(then, now) for now in positives)
+        )
+
     def summary(self) -> Iterator[Item]:
         yield from choice_items(self.choice, self.metrics)
+        if self.is_of_other_rows:
+            yield _OTHER_ROWS
         models = {model.name: model for model in self.context.schema.models if model.has_labels}
         pairs = ((models.get(point["model"]), str(point["value"])) for point in self.points)
         if any(m and (m.labels != "threshold" or m.shown_threshold != value) for m, value in pairs):
@@ -133,4 +153,6 @@ class ChosenThresholds(Result):
                 "of "
                 f"'{context.schema.classes[1]}'."
             )
+            if self.is_of_other_rows:
+                text += f" {_OTHER_ROWS}"
             yield Finding("result", evidence.about(context, point["model"], text))
