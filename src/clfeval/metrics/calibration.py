@@ -4,7 +4,7 @@ from math import inf, pi, sqrt
 
 import numpy as np
 
-from clfeval.core.arrays import Array, Floats, dot, ratio
+from clfeval.core.arrays import ROUNDING, Array, Floats, dot, ratio
 from clfeval.metrics.declaration import Influence, metric
 from clfeval.metrics.labels import NO_ROWS
 from clfeval.summaries.fits.binned import uniform_bins
@@ -109,7 +109,8 @@ def residual_influence(pools: Pools, slope: Array, level: Array) -> Influence:
 def _mean_gap_influence(ranking: Ranking, *, bins: int = 10) -> Influence:
     pools = ranking.once(uniform_bins, bins)
     unit = np.ones_like(pools.pos) / pools.pick(ranking.total)
-    sign = np.where(pools.rate < pools.mean, -unit, unit)
+    # A gap of zero must not take its sign from rounding.
+    sign = np.where(pools.rate < pools.mean * (1 - ROUNDING), -unit, unit)
     return residual_influence(pools, sign, -pools.pick(ece(ranking, bins=bins)) * unit)
 
 
