@@ -107,7 +107,8 @@ class ChosenThresholds(Result):
     @property
     def is_of_other_rows(self) -> bool:
         """Whether its counts show that it was chosen on other rows, such as last month's."""
-        counts = next((point["in_sample"] for point in self.points if not point["segment"]), {})
+        of_all_rows = (point["in_sample"] for point in self.points if not point["segment"])
+        counts: Record = next(of_all_rows, {})
         if not counts.keys() >= {"tp", "fp", "fn", "tn"}:
             return False
         try:
