@@ -25,10 +25,9 @@ MOST_BANDS = 10_000
 MOST_TABLE_ROWS = 20_000_000
 
 
-def read_cuts(values: object, keyword: str, grades: Sequence[str] = ()) -> Array:
+def read_cuts(values: ScoreValues, keyword: str, grades: Sequence[str] = ()) -> Array:
     """One or several numbers or grades as scores, in the order given."""
-    given = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-    numbers = [threshold_number(value, grades, keyword) for value in given]
+    numbers = [threshold_number(value, grades, keyword) for value in _listed(values)]
     if not numbers:
         raise InputError(f"{option(keyword)} is empty. Give at least one value")
     if all(isinstance(cut, int) and 0 <= cut < 2**64 for cut in numbers) and max(numbers) >= 2**63:
